@@ -1,0 +1,17 @@
+// Configurations as text: shipped names, INI files and KEY=VALUE settings.
+#ifndef CW_CONFIG_FILE_H
+#define CW_CONFIG_FILE_H
+
+#include "gpu_model/config.h"
+
+#include <stdio.h>
+
+// Each of these changes only the keys that its input names. None calls cw_config_check.
+bool cw_config_load(cw_config *config, const char *name_or_path, cw_error *error);
+bool cw_config_read_text(cw_config *config, const char *origin, const char *text, cw_error *error);
+bool cw_config_set(cw_config *config, const char *key_equals_value, cw_error *error);
+
+// Writes a native file that reads back as exactly this configuration.
+void cw_config_write(const cw_config *config, FILE *to);
+
+#endif

@@ -1,0 +1,33 @@
+// What a run tells its user: the statistics file, and lines on a terminal.
+#ifndef CW_REPORT_H
+#define CW_REPORT_H
+
+#include "frontend/report/ending.h"
+#include "frontend/sim/options.h"
+#include "gpu_model/gpu.h"
+
+// The facts of a run that lie outside the GPU.
+typedef struct cw_run_facts {
+    cw_ending ending;
+    const char *message; // or NULL
+    double host_seconds;
+    const char *host_transport, *memory_transport; // "direct", "ipc" or "tcp"
+    uint64_t host_frames, memory_frames;           // sent and received
+} cw_run_facts;
+
+// Fails now if options->stats_path could not be written later. Leaves no file behind.
+bool cw_stats_check_path(const cw_options *options, cw_error *error);
+
+// Replaces options->stats_path atomically; does nothing if there is none.
+bool cw_stats_write(const cw_options *options, const cw_gpu *gpu, const cw_run_facts *facts,
+                    cw_error *error);
+
+// A summary for each finished kernel and a progress line, if standard error is a terminal.
+typedef struct cw_progress cw_progress;
+
+cw_progress *cw_progress_create(const cw_options *options); // NULL, which is fine, if it is not
+void cw_progress_update(cw_progress *progress, const cw_gpu *gpu); // cheap: call after each step
+void cw_progress_clear(cw_progress *progress); // before anything else may write to the terminal
+void cw_progress_destroy(cw_progress *progress);
+
+#endif

@@ -1,0 +1,28 @@
+// The host's end of the host port. The GPU is in this process, or behind options->gpu_endpoint.
+// The host's own code takes no simulated time: its clock is the stamp of the last notice.
+#ifndef CW_DEVICE_H
+#define CW_DEVICE_H
+
+#include "frontend/report/ending.h"
+#include "frontend/sim/options.h"
+#include "gpu_model/host_port.h"
+
+#include <stdatomic.h>
+
+typedef struct cw_device cw_device;
+
+// `options` must outlive the device. Any wait ends soon after *interrupt becomes nonzero.
+cw_device *cw_device_open(const cw_options *options, const atomic_int *interrupt, cw_error *error);
+
+// Stamps the command. It may be held back until the next receive.
+bool cw_device_send(cw_device *device, const cw_host_command *command, cw_error *error);
+
+// Lets the GPU run until its next notice, whose pointers last until the next receive. Fails if a
+// peer does, if the GPU has nothing left to do, or on an interrupt.
+bool cw_device_receive(cw_device *device, cw_host_notice *notice, cw_error *error);
+
+// Takes leave of the peers and, for a GPU in this process, writes the statistics file. `message`
+// says more about an ending other than CW_ENDED_COMPLETED. The device is gone either way.
+bool cw_device_close(cw_device *device, cw_ending ending, const char *message, cw_error *error);
+
+#endif

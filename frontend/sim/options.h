@@ -1,0 +1,24 @@
+// What the user asked of a run, however it was asked.
+#ifndef CW_OPTIONS_H
+#define CW_OPTIONS_H
+
+#include "gpu_model/config.h"
+
+#define CW_VERSION "0.1.0"
+
+// The exit status of a failure that is cowarp's own.
+enum { CW_EXIT_FAILURE = 125 };
+
+typedef struct cw_options {
+    cw_config config;
+    const char *gpu_endpoint; // each of these four is NULL unless given
+    const char *memory_endpoint;
+    const char *listen_endpoint;
+    const char *stats_path;
+    unsigned threads;
+    uint64_t max_cycles; // 0 for no limit
+    uint64_t connect_timeout_ms;
+    bool functional;
+} cw_options;
+
+#endif

@@ -1,0 +1,56 @@
+// Execution units, and the opcode classes whose latency and initiation interval are configured.
+#ifndef CW_CLASSES_H
+#define CW_CLASSES_H
+
+// Each sub-core has one of each. MEMORY is its port to the SM's load/store unit.
+typedef enum cw_unit {
+    CW_UNIT_INT,
+    CW_UNIT_FP32,
+    CW_UNIT_FP64,
+    CW_UNIT_FP16,
+    CW_UNIT_SFU,
+    CW_UNIT_TENSOR,
+    CW_UNIT_CONTROL,
+    CW_UNIT_SHUFFLE,
+    CW_UNIT_MEMORY,
+    CW_UNIT_COUNT
+} cw_unit;
+
+// X(NAME, key, unit, what it covers)
+#define CW_CLASSES(X)                                                                   \
+    X(INT_ADD, "int.add", INT, "integer add, logic, shift, move and select")            \
+    X(INT_MAX, "int.max", INT, "integer minimum, maximum and compare")                  \
+    X(INT_MUL, "int.mul", INT, "integer multiply")                                      \
+    X(INT_MAD, "int.mad", INT, "integer multiply-add")                                  \
+    X(INT_DIV, "int.div", INT, "32-bit integer division and remainder")                 \
+    X(INT_SHFL, "int.shfl", SHUFFLE, "shuffle, match and warp reduction")               \
+    X(FP32_ADD, "fp32.add", FP32, "single-precision add")                               \
+    X(FP32_MAX, "fp32.max", INT, "single-precision minimum, maximum and compare")       \
+    X(FP32_MUL, "fp32.mul", FP32, "single-precision multiply")                          \
+    X(FP32_MAD, "fp32.mad", FP32, "single-precision multiply-add")                      \
+    X(FP32_DIV, "fp32.div", FP32, "single-precision IEEE division and reciprocal")      \
+    X(FP32_SQRT, "fp32.sqrt", FP32, "single-precision IEEE square root")                \
+    X(FP64_ADD, "fp64.add", FP64, "double-precision add")                               \
+    X(FP64_MAX, "fp64.max", FP64, "double-precision minimum, maximum and compare")      \
+    X(FP64_MUL, "fp64.mul", FP64, "double-precision multiply")                          \
+    X(FP64_MAD, "fp64.mad", FP64, "double-precision multiply-add")                      \
+    X(FP64_DIV, "fp64.div", FP64, "double-precision division and reciprocal")           \
+    X(FP64_SQRT, "fp64.sqrt", FP64, "double-precision square root")                     \
+    X(FP16, "fp16.mad", FP16, "half-precision arithmetic")                              \
+    X(SFU, "sfu.approx", SFU, "approximate special functions")                          \
+    X(CONVERT, "sfu.convert", SFU, "floating-point conversion and bit counting")        \
+    X(TENSOR, "tensor.mma", TENSOR, "a 16x8x8 half-precision matrix multiply-add")      \
+    X(BRANCH, "control.branch", CONTROL, "a branch; only a taken one pays the latency") \
+    X(BARRIER, "control.barrier", CONTROL, "a barrier, from last arrival to release")   \
+    X(SPECIAL, "control.special", CONTROL, "reading a special register such as %tid.x") \
+    X(CLOCK, "control.clock", CONTROL, "reading %clock, %clock64 or %globaltimer")      \
+    X(MEMORY, "lsu.issue", MEMORY, "a load, store, atomic or fence; the latency is a fence's")
+
+typedef enum cw_class {
+#define X(name, key, unit, help) CW_CLASS_##name,
+    CW_CLASSES(X)
+#undef X
+        CW_CLASS_COUNT
+} cw_class;
+
+#endif

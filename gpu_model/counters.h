@@ -1,0 +1,71 @@
+// The statistics of a kernel, and of a run. Each is one row; names nest at the dots.
+#ifndef CW_COUNTERS_H
+#define CW_COUNTERS_H
+
+#include <stdint.h>
+
+// X(field, name, meaning)
+// clang-format off
+#define CW_COUNTERS(X) \
+    X(cycles, "cycles", "core cycles, launch latency included; in totals, those with any kernel in flight") \
+    X(blocks, "blocks", "thread blocks finished") \
+    X(warp_instructions, "warp_instructions", "PTX instructions as written, once a warp") \
+    X(thread_instructions, "thread_instructions", "PTX instructions as written, once for each active lane whose guard is true") \
+    X(issued_instructions, "issued_instructions", "machine instructions that the timing model issued") \
+    X(divergent_branches, "divergent_branches", "branches at which a warp split") \
+    X(stall_no_warp, "stalls.no_warp", "issue slots of sub-cores with no warp to run") \
+    X(stall_dependency, "stalls.dependency", "issue slots spent waiting for an arithmetic result") \
+    X(stall_memory, "stalls.memory", "issue slots spent waiting for a load, an atomic or a fence") \
+    X(stall_barrier, "stalls.barrier", "issue slots spent at a barrier") \
+    X(stall_fetch, "stalls.fetch", "issue slots spent on a taken branch, the instruction cache or the fetch width") \
+    X(stall_unit, "stalls.unit", "issue slots spent waiting for a busy arithmetic unit") \
+    X(stall_lsu, "stalls.lsu", "issue slots spent waiting for the load/store unit") \
+    X(stall_register_bank, "stalls.register_bank", "issue slots spent reading operands from one register bank") \
+    X(stall_sleep, "stalls.sleep", "issue slots spent in nanosleep") \
+    X(icache_misses, "icache.misses", "lines fetched into an instruction cache after the launch") \
+    X(constant_accesses, "constant.accesses", "distinct addresses of indexed constant and parameter loads") \
+    X(constant_misses, "constant.misses", "those that missed the constant cache") \
+    X(shared_instructions, "shared.instructions", "warp instructions, as written, that accessed shared memory") \
+    X(shared_bank_conflicts, "shared.bank_conflicts", "extra passes that bank conflicts cost") \
+    X(sstarr_instructions, "sstarr.instructions", "warp instructions that accessed the sstarr space") \
+    X(sstarr_bank_conflicts, "sstarr.bank_conflicts", "extra passes that its bank conflicts cost") \
+    X(l1_accesses, "l1.accesses", "sectors of global and local loads, stores and atomics") \
+    X(l1_misses, "l1.misses", "those that were absent from L1 or bypassed it") \
+    X(l1_merges, "l1.merges", "misses that joined a read already in flight") \
+    X(xbar_packets, "xbar.packets", "requests sent from SMs to L2") \
+    X(xbar_credit_stalls, "xbar.credit_stalls", "times a load/store unit stopped for want of a credit or a miss register") \
+    X(l2_accesses, "l2.accesses", "sectors read, written or atomically updated") \
+    X(l2_misses, "l2.misses", "those that were absent from L2") \
+    X(l2_atomics, "l2.atomics", "atomic operations, by lane") \
+    X(dram_reads, "dram.reads", "sectors read from DRAM") \
+    X(dram_writes, "dram.writes", "sectors written to DRAM")
+
+// Copies and fills are counted apart from kernels, in totals only.
+#define CW_COPY_COUNTERS(X) \
+    X(count, "copy.count", "copies and fills") \
+    X(to_device_bytes, "copy.to_device_bytes", "bytes copied from the host") \
+    X(to_host_bytes, "copy.to_host_bytes", "bytes copied to the host") \
+    X(on_device_bytes, "copy.on_device_bytes", "bytes copied or filled within device memory") \
+    X(l2_accesses, "copy.l2_accesses", "sectors that detailed copies sent through L2") \
+    X(dram_reads, "copy.dram_reads", "sectors that they read from DRAM") \
+    X(dram_writes, "copy.dram_writes", "sectors that they pushed out to DRAM")
+// clang-format on
+
+#define CW_COUNTER_FIELD(field, ...) uint64_t field;
+
+typedef struct cw_counters {
+    CW_COUNTERS(CW_COUNTER_FIELD)
+} cw_counters;
+
+typedef struct cw_copy_counters {
+    CW_COPY_COUNTERS(CW_COUNTER_FIELD)
+} cw_copy_counters;
+
+static inline void cw_counters_add(cw_counters *sum, const cw_counters *part)
+{
+#define X(field, ...) sum->field += part->field;
+    CW_COUNTERS(X)
+#undef X
+}
+
+#endif

@@ -1,0 +1,14 @@
+// Finds the code for an operation. Handlers expect the default floating-point environment.
+#ifndef CW_HANDLERS_H
+#define CW_HANDLERS_H
+
+#include "gpu_model/isa/inst.h"
+
+// Never NULL for a form that cw_form_parse made. With `simd`, and AVX2 on the host, it is the
+// vector version, whose results are bit for bit those of the portable one.
+cw_handler *cw_handler_for(const cw_form *form, bool simd);
+
+// `operation` is as PTX writes it: "add", "cas" and so on. NULL if it does not exist for the type.
+cw_atomic *cw_atomic_for(const char *operation, cw_type type, bool global);
+
+#endif

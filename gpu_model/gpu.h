@@ -1,0 +1,80 @@
+// One GPU, as a component that its caller drives: hand it messages, ask when it next has work,
+// and let it run up to a time that is safe. It never blocks and does no I/O. One thread at a time.
+#ifndef CW_GPU_H
+#define CW_GPU_H
+
+#include "gpu_model/config.h"
+#include "gpu_model/counters.h"
+#include "gpu_model/host_port.h"
+#include "gpu_model/isa/module.h"
+#include "gpu_model/memory_port.h"
+
+typedef struct cw_gpu cw_gpu;
+
+enum { CW_MAX_THREADS = 256 };
+
+typedef struct cw_gpu_setup {
+    const cw_config *config; // copied
+    const cw_compiler *compiler;
+    bool functional;      // no timing model: cycles stay 0 and the memory link stays silent
+    bool external_memory; // requests leave through the memory port, not to the built-in DRAM
+    unsigned threads;     // 0 means 1
+    // Ends the run when totals.cycles gets there; 0 for no limit. A functional run counts warp
+    // instructions against it.
+    uint64_t max_cycles;
+} cw_gpu_setup;
+
+cw_gpu *cw_gpu_create(const cw_gpu_setup *setup, cw_error *error);
+void cw_gpu_destroy(cw_gpu *gpu);
+
+// The time of the earliest thing that the GPU would do unprompted, or CW_NEVER.
+cw_time cw_gpu_next_ps(const cw_gpu *gpu);
+
+// Runs one window: some events, all strictly before bound_ps, which must be later than
+// cw_gpu_next_ps. A window is short enough that no reply to a message sent in it can fall inside
+// it, so take the messages out and work out the bound again before the next. Fails only when the
+// host has no memory left.
+bool cw_gpu_step(cw_gpu *gpu, cw_time bound_ps, cw_error *error);
+
+// The host port. Sending fails on a breach of the protocol, such as a stamp in the past; a command
+// that is merely wrong gets an ANSWER that says so. A notice's pointers last until the next
+// receive.
+bool cw_gpu_host_send(cw_gpu *gpu, const cw_host_command *command, cw_error *error);
+bool cw_gpu_host_receive(cw_gpu *gpu, cw_host_notice *notice);
+
+// The memory port, with external_memory. Requests are in order within each channel only.
+// Responding fails on an unknown channel, an unknown or repeated id, or a stamp that is too early.
+bool cw_gpu_memory_receive(cw_gpu *gpu, cw_memory_request *request);
+bool cw_gpu_memory_respond(cw_gpu *gpu, const cw_memory_response *response, cw_error *error);
+
+// The bytes of address space that each channel needs: requests stay below this.
+uint64_t cw_channel_bytes(const cw_config *config);
+
+typedef struct cw_kernel_report {
+    const char *name; // lasts as long as the GPU
+    uint32_t grid[3], block[3];
+    uint64_t stream;
+    uint32_t registers, shared_bytes, blocks_per_sm;
+    uint64_t start_cycle;
+    bool finished;
+    cw_status status;
+    cw_counters counters; // so far, if it has not finished
+} cw_kernel_report;
+
+typedef struct cw_gpu_report {
+    cw_counters totals;
+    cw_copy_counters copies;
+    size_t kernel_count; // those that have started, in the order in which they did
+    cw_time time_ps;
+    uint64_t windows;
+    bool repeatable;
+    cw_status status;    // the first sticky or BAD_PTX status of the run, or CW_OK
+    const char *message; // its text, or NULL
+} cw_gpu_report;
+
+// All three may be called between any two steps. The first is cheap enough to call after each.
+size_t cw_gpu_finished_kernels(const cw_gpu *gpu); // the first so many have all finished
+void cw_gpu_report_kernel(const cw_gpu *gpu, size_t index, cw_kernel_report *report);
+void cw_gpu_report_run(const cw_gpu *gpu, cw_gpu_report *report);
+
+#endif

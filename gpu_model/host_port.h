@@ -1,0 +1,161 @@
+// The host link as the model sees it: commands go to the GPU, and notices come back.
+//
+// A stamp is the time at which a message arrives: the sender's time plus host.latency. In each
+// direction stamps never decrease. Every command but DATA gets one ANSWER. A stream command whose
+// ANSWER says CW_OK later gets one DONE as well. The GPU keeps no streams or events: a stream is
+// the commands that name it, run in order, and an event is a MARK.
+#ifndef CW_HOST_PORT_H
+#define CW_HOST_PORT_H
+
+#include "gpu_model/basics.h"
+
+// Device memory lies at this address and up, where no host pointer does.
+#define CW_DEVICE_BASE 0x200000000000ULL
+
+enum {
+    CW_HOST_PIECE_BYTES = 1 << 20,   // most bytes in one READ or WRITE
+    CW_MAX_MODULE_BYTES = 256 << 20, // most PTX text in one module
+    CW_MAX_PARAMETER_BYTES = 32764,  // most bytes of kernel parameters
+    CW_MAX_BLOCK_THREADS = 1024,
+};
+
+// The numbers of all enumerations here are part of the protocol: append only.
+typedef enum cw_command_kind {
+    CW_COMMAND_PING,        // a round trip in simulated time
+    CW_COMMAND_DESCRIBE,    // -> device
+    CW_COMMAND_LOAD_MODULE, // name (for messages), data = PTX text -> value = module
+    CW_COMMAND_FIND_KERNEL, // handle = module, name, value = registers a thread or 0 if unknown
+                            //   -> value = kernel, kernel
+    CW_COMMAND_FIND_SYMBOL, // handle = module, name -> address, bytes
+    CW_COMMAND_OCCUPANCY,   // handle = kernel, block, shared_bytes -> value = blocks an SM
+    CW_COMMAND_ALLOCATE,    // bytes -> address
+    CW_COMMAND_FREE,        // address; refused while any stream command is unfinished
+    CW_COMMAND_RESET,       // drops modules, memory and a sticky fault; refused as FREE is
+    CW_COMMAND_DATA,        // the reply to a READ: its id, host_address and data
+    // Stream commands.
+    CW_COMMAND_LAUNCH,         // handle = kernel, grid, block, shared_bytes, data = parameters
+    CW_COMMAND_COPY_TO_DEVICE, // address, host_address, bytes; served by READ notices
+    CW_COMMAND_COPY_TO_HOST,   // address, host_address, bytes; served by WRITE notices
+    CW_COMMAND_COPY_ON_DEVICE, // address (to), source_address, bytes
+    CW_COMMAND_FILL,           // address, bytes, value = the byte
+    CW_COMMAND_MARK,           // does nothing; its DONE tells when the stream got there
+    CW_COMMAND_WAIT,           // holds the stream until the command whose id is `handle` is done
+    CW_COMMAND_KIND_COUNT
+} cw_command_kind;
+
+enum {
+    // Stream 0 waits for earlier commands of every stream without this flag, and they for it.
+    CW_COMMAND_NON_BLOCKING = 1,
+    // The host's conduct has depended on the wall clock, so the run is not repeatable.
+    CW_COMMAND_WALL_CLOCK = 2,
+};
+
+typedef struct cw_host_command {
+    cw_time time_ps;
+    uint32_t kind; // a cw_command_kind
+    uint32_t flags;
+    uint64_t id; // chosen by the host, rising from 1
+    uint64_t stream;
+    uint64_t handle;
+    uint64_t address, source_address, host_address, bytes, value;
+    uint32_t grid[3], block[3], shared_bytes;
+    const char *name; // may be NULL; borrowed for the call, as data is
+    const uint8_t *data;
+    size_t data_bytes;
+} cw_host_command;
+
+// X(NAME, text). From ILLEGAL_ADDRESS on, a status is sticky: the kernel is stopped, queued stream
+// commands are DONE with it, and all later commands but PING, DESCRIBE and RESET are refused with
+// it.
+#define CW_STATUSES(X)                    \
+    X(OK, "ok")                           \
+    X(INVALID_VALUE, "invalid_value")     \
+    X(NO_MEMORY, "no_memory")             \
+    X(NOT_FOUND, "not_found")             \
+    X(BAD_PTX, "bad_ptx")                 \
+    X(BAD_SHAPE, "bad_shape")             \
+    X(NO_RESOURCES, "no_resources")       \
+    X(ILLEGAL_ADDRESS, "illegal_address") \
+    X(MISALIGNED, "misaligned")           \
+    X(TRAP, "trap")                       \
+    X(DEADLOCK, "deadlock")               \
+    X(CYCLE_LIMIT, "cycle_limit")
+
+typedef enum cw_status {
+#define X(name, text) CW_##name,
+    CW_STATUSES(X)
+#undef X
+        CW_STATUS_COUNT
+} cw_status;
+
+const char *cw_status_name(cw_status status);
+
+// X(field). Each is a uint64_t.
+#define CW_DEVICE_FACTS(X)    \
+    X(major)                  \
+    X(minor)                  \
+    X(sm_count)               \
+    X(sm_clock_khz)           \
+    X(warps_per_sm)           \
+    X(blocks_per_sm)          \
+    X(registers_per_sm)       \
+    X(shared_per_sm)          \
+    X(shared_per_block)       \
+    X(shared_per_block_optin) \
+    X(shared_reserved)        \
+    X(l2_bytes)               \
+    X(memory_bytes)           \
+    X(free_bytes)             \
+    X(memory_clock_khz)       \
+    X(memory_bus_bits)
+
+#define CW_KERNEL_FACTS(X) \
+    X(registers)           \
+    X(shared_bytes)        \
+    X(local_bytes)         \
+    X(constant_bytes)      \
+    X(max_threads)         \
+    X(ptx_version)         \
+    X(ptx_target)          \
+    X(parameter_bytes)
+
+#define CW_FACT_FIELD(field) uint64_t field;
+
+typedef struct cw_device_facts {
+    CW_DEVICE_FACTS(CW_FACT_FIELD)
+} cw_device_facts;
+
+typedef struct cw_parameter {
+    uint32_t offset, bytes;
+} cw_parameter;
+
+typedef struct cw_kernel_facts {
+    CW_KERNEL_FACTS(CW_FACT_FIELD) // ptx_version is 90 for 9.0, and ptx_target 75 for sm_75
+    size_t parameter_count;
+    const cw_parameter *parameters;
+} cw_kernel_facts;
+
+typedef enum cw_notice_kind {
+    CW_NOTICE_ANSWER, // status, and the results listed with the command
+    CW_NOTICE_DONE,   // status, value = the GPU's time in ps when the command finished
+    CW_NOTICE_READ,   // a copy asks for `bytes` of host memory at `address`; send DATA
+    CW_NOTICE_WRITE,  // a copy stores `data` in host memory at `address`
+    CW_NOTICE_KIND_COUNT
+} cw_notice_kind;
+
+typedef struct cw_host_notice {
+    cw_time time_ps;
+    uint32_t kind;   // a cw_notice_kind
+    uint32_t status; // a cw_status
+    uint64_t id;     // of the command that it is about
+    uint64_t value, address, bytes;
+    cw_device_facts device;
+    cw_kernel_facts kernel;
+    // A message for the user if status is not CW_OK (a sticky fault's comes once, and later
+    // refusals have none); the GPU's name for DESCRIBE; otherwise NULL.
+    const char *text;
+    const uint8_t *data;
+    size_t data_bytes;
+} cw_host_notice;
+
+#endif

@@ -1,0 +1,71 @@
+// Programs as the GPU holds them, and the compiler that it is given to make them from text.
+#ifndef CW_MODULE_H
+#define CW_MODULE_H
+
+#include "gpu_model/host_port.h"
+#include "gpu_model/isa/inst.h"
+
+typedef enum cw_constant_kind {
+    CW_CONSTANT_IMMEDIATE, // value = the bits; all ones or zero for a predicate
+    CW_CONSTANT_PARAMETER, // value = an offset in the parameters, read and extended as `type`
+    CW_CONSTANT_CONST,     // value = an offset in the const space, likewise
+    CW_CONSTANT_SPECIAL    // value = a cw_special of CW_PER_LAUNCH scope
+} cw_constant_kind;
+
+// One entry of the constant bank, which is filled in when a kernel starts.
+typedef struct cw_constant {
+    uint64_t value;
+    uint32_t offset; // in the bank, a multiple of 128
+    uint8_t kind;    // a cw_constant_kind
+    uint8_t type;
+    uint8_t bytes; // stored a lane: 4 or 8
+} cw_constant;
+
+// A kernel with every function that it calls. Execution starts at instruction 0 and never runs
+// off the end.
+//
+// Lanes on different paths share the registers, and the two widths lay their lanes out
+// differently, so the same storage is never used at two widths. Each register has one id.
+typedef struct cw_kernel {
+    const char *name;
+    const char *module_name;
+    const cw_inst *insts;
+    uint32_t inst_count;
+    const cw_constant *constants;
+    uint32_t constant_count;
+    uint32_t constant_bank_bytes;
+    uint32_t register_bank_bytes; // a warp's storage, predicates included
+    uint32_t register_ids;
+    // registers: the compiler's estimate for a real thread; shared_bytes: static shared memory,
+    // padded so that dynamic shared memory starts there; local_bytes: a thread's frame.
+    cw_kernel_facts facts;
+    uint32_t required_block[3]; // .reqntid, or zeros
+} cw_kernel;
+
+typedef struct cw_variable {
+    const char *name;
+    uint8_t space; // CW_SPACE_GLOBAL or CW_SPACE_CONST
+    uint64_t bytes, alignment;
+    uint64_t const_offset; // its address in the const space
+    uint64_t address;      // in device memory: the GPU sets this, before initialise and lower
+} cw_variable;
+
+// The head of a compiler's own structure.
+typedef struct cw_module {
+    cw_variable *variables;
+    size_t variable_count;
+    uint32_t const_bytes;
+} cw_module;
+
+typedef struct cw_compiler {
+    // Copies what it needs. The text need not end in a NUL. Returns NULL on failure.
+    cw_module *(*load)(const char *name, const char *text, size_t bytes, cw_error *error);
+    // Writes a variable's initial value over `to`, which holds zeros.
+    void (*initialise)(const cw_module *module, size_t variable, uint8_t *to);
+    // Gives CW_OK, CW_NOT_FOUND or CW_BAD_PTX. The kernel belongs to the module.
+    cw_status (*lower)(cw_module *module, const char *kernel_name, bool simd,
+                       const cw_kernel **kernel, cw_error *error);
+    void (*unload)(cw_module *module);
+} cw_compiler;
+
+#endif

@@ -1,0 +1,35 @@
+// One channel of the built-in DRAM, behind the memory port. Its answers depend only on the
+// requests and their stamps, not on how its caller divides time.
+#ifndef CW_DRAM_H
+#define CW_DRAM_H
+
+#include "gpu_model/config.h"
+#include "gpu_model/memory_port.h"
+
+typedef struct cw_dram cw_dram;
+
+typedef struct cw_dram_counters {
+    uint64_t reads, writes; // requests answered
+    uint64_t activates;
+} cw_dram_counters;
+
+// Returns NULL if the host has no memory. Only the `dram.` keys are used.
+cw_dram *cw_dram_create(const cw_config *config);
+void cw_dram_destroy(cw_dram *dram);
+
+// Stamps must not decrease, nor be earlier than a bound already run to. Returns false if
+// dram.outstanding requests are already inside, counting answers that have not been taken.
+bool cw_dram_submit(cw_dram *dram, const cw_memory_request *request);
+
+// When it next does anything that could lead to an answer; CW_NEVER with no request inside.
+cw_time cw_dram_next_ps(const cw_dram *dram);
+
+// Handles everything strictly before bound_ps.
+void cw_dram_run(cw_dram *dram, cw_time bound_ps);
+
+// Takes the oldest answer. Its stamp includes dram.link_latency; stamps never decrease.
+bool cw_dram_take(cw_dram *dram, cw_memory_response *response);
+
+const cw_dram_counters *cw_dram_report(const cw_dram *dram);
+
+#endif
