@@ -8,12 +8,17 @@ LDLIBS := -lzmq -lprotobuf-c -linih -ljansson -lelf -lzstd -llz4 -lm -pthread
 
 SOURCES := $(wildcard gpu_model/*.c gpu_model/*/*.c bridge/*.c) \
            $(wildcard $(patsubst %,frontend/%/*.c,ptx config report sim))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+.DEFAULT_GOAL := all
+include $(wildcard */rules.mk */*/rules.mk)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(GENERATED_SOURCES:%.c=%.o)
 SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
 
-all: $(BUILD)/libcowarp.a
+all: $(BUILD)/libcowarp.a $(PRODUCTS)
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(GENERATED_HEADERS)
+	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.o: %.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
@@ -28,4 +33,4 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libsupport.a $(BUILD)/lib
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -lcmocka $(LDLIBS) -o $@
 
 .SECONDARY:
--include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
