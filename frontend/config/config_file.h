@@ -6,7 +6,11 @@
 
 #include <stdio.h>
 
-// Each of these changes only the keys that its input names. None calls cw_config_check.
+// The shipped configuration that sets every key, and that all others start from.
+#define CW_BASE_CONFIG "v100"
+
+// A shipped name replaces the whole configuration, so load one first. A file, a text or a setting
+// changes only the keys that it names. A failure changes nothing. None calls cw_config_check.
 bool cw_config_load(cw_config *config, const char *name_or_path, cw_error *error);
 bool cw_config_read_text(cw_config *config, const char *origin, const char *text, cw_error *error);
 bool cw_config_set(cw_config *config, const char *key_equals_value, cw_error *error);

@@ -1,0 +1,176 @@
+#include "frontend/config/config_file.h"
+
+#include "frontend/config/keys.h"
+#include "frontend/config/shipped.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_FILE_BYTES = 1 << 20 };
+
+typedef struct reader {
+    const char *rest; // the text that inih has not had yet
+    int line;         // the last that it has had
+    bool failed;
+    cw_error cause;
+    cw_config config;
+    cw_keys keys;
+    int line_of_key[CW_KEY_COUNT]; // where each was set, or 0
+} reader;
+
+static const char syntax_advice[] = "expected 'KEY = VALUE' or '[SECTION]', alone on the line";
+
+// Hands inih a line without its comment and indentation. Left to itself, inih would join an
+// indented line to the one before, split a long comment, and ignore what follows a "]".
+static char *next_line(char *buffer, int size, void *context)
+{
+    reader *from = context;
+    if (from->failed || !*from->rest)
+        return NULL;
+    cw_span line = cw_span_trim((cw_span){from->rest, strcspn(from->rest, ";#\r\n")});
+    from->line++;
+    from->rest += strcspn(from->rest, "\r\n");
+    from->rest += *from->rest == '\r';
+    from->rest += *from->rest == '\n';
+
+    int longest = size - 3; // inih keeps room for "\r\n"
+    if (line.length > (size_t)longest)
+        from->failed = !cw_fail(&from->cause, "a setting can have at most %d characters", longest);
+    else if (line.length && line.start[0] == '[' &&
+             memchr(line.start, ']', line.length) != &line.start[line.length - 1])
+        from->failed = !cw_fail(&from->cause, "%s", syntax_advice);
+    (void)snprintf(buffer, (size_t)size, "%.*s", (int)line.length, line.start);
+    return from->failed ? NULL : buffer;
+}
+
+static bool apply_line(reader *from, const char *section, const char *name, const char *value)
+{
+    // A key with a dot is complete, wherever it stands.
+    cw_span prefix = cw_span_trim(cw_span_of(strchr(name, '.') ? "" : section));
+    char full_name[256];
+    (void)snprintf(full_name, sizeof full_name, "%.*s%s%s", CW_SPAN_ARGS(prefix),
+                   prefix.length ? "." : "", name);
+    const cw_key *key = cw_keys_find(&from->keys, cw_span_of(full_name), &from->cause);
+    if (!key)
+        return false;
+
+    int *line = &from->line_of_key[key - from->keys.at];
+    if (*line)
+        return cw_fail(&from->cause, "%s was already set on line %d; keep one", key->name, *line);
+    *line = from->line;
+    return cw_key_parse(key, cw_span_of(value), &from->config, &from->cause);
+}
+
+static int on_setting(void *context, const char *section, const char *name, const char *value)
+{
+    reader *from = context;
+    from->failed = !apply_line(from, section, name, value);
+    return 1; // so that what inih reports is always its own finding
+}
+
+bool cw_config_read_text(cw_config *config, const char *origin, const char *text, cw_error *error)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        text += strlen(byte_order_mark);
+
+    reader from = {.rest = text, .config = *config};
+    cw_keys_list(&from.keys);
+    int bad_line = ini_parse_stream(next_line, &from, on_setting, &from);
+    if (bad_line)
+        return cw_fail(error, "%s:%d: %s", origin, bad_line, syntax_advice);
+    if (from.failed)
+        return cw_fail(error, "%s:%d: %s", origin, from.line, from.cause.text);
+    *config = from.config;
+    return true;
+}
+
+static const cw_shipped_config *find_shipped(const char *name)
+{
+    for (size_t i = 0; i < cw_shipped_config_count; i++)
+        if (cw_span_is(cw_span_of(name), cw_shipped_configs[i].name))
+            return &cw_shipped_configs[i];
+    return NULL;
+}
+
+static bool load_shipped(cw_config *config, const cw_shipped_config *shipped, cw_error *error)
+{
+    const cw_shipped_config *base = find_shipped(CW_BASE_CONFIG);
+    cw_config loaded = {0};
+    if (!cw_config_read_text(&loaded, base->name, base->text, error) ||
+        (shipped != base && !cw_config_read_text(&loaded, shipped->name, shipped->text, error)))
+        return false;
+    *config = loaded;
+    return true;
+}
+
+static bool refuse_path(const char *path, int cause, cw_error *error)
+{
+    cw_fail(error, "cannot read the configuration '%s': %s", path, strerror(cause));
+    for (size_t i = 0; cause == ENOENT && i < cw_shipped_config_count; i++)
+        cw_fail_more(error, "%s%s", i ? ", " : "; the shipped ones are ",
+                     cw_shipped_configs[i].name);
+    return false;
+}
+
+// `text` has room for MOST_FILE_BYTES + 1.
+static bool read_file(const char *path, char *text, cw_error *error)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return refuse_path(path, errno, error);
+    size_t length = fread(text, 1, MOST_FILE_BYTES + 1, file);
+    int cause = ferror(file) ? errno : 0;
+    (void)fclose(file);
+    if (cause)
+        return refuse_path(path, cause, error);
+    if (memchr(text, '\0', length))
+        return cw_fail(error, "%s: this is UTF-16 or not text at all; save it as UTF-8", path);
+    if (length > MOST_FILE_BYTES)
+        return cw_fail(error, "%s: a configuration can have at most 1 MiB", path);
+    text[length] = '\0';
+    return true;
+}
+
+bool cw_config_load(cw_config *config, const char *name_or_path, cw_error *error)
+{
+    const cw_shipped_config *shipped = find_shipped(name_or_path);
+    if (shipped)
+        return load_shipped(config, shipped, error);
+
+    char *text = malloc(MOST_FILE_BYTES + 1);
+    if (!text)
+        return refuse_path(name_or_path, ENOMEM, error);
+    bool loaded = read_file(name_or_path, text, error) &&
+                  cw_config_read_text(config, name_or_path, text, error);
+    free(text);
+    return loaded;
+}
+
+bool cw_config_set(cw_config *config, const char *key_equals_value, cw_error *error)
+{
+    cw_span value = cw_span_of(key_equals_value);
+    cw_span name = cw_span_trim(cw_span_cut(&value, '='));
+    if (!value.start)
+        return cw_fail(error, "'%.*s' is not KEY=VALUE, such as sm.count=40", CW_SPAN_ARGS(name));
+    cw_keys keys;
+    cw_keys_list(&keys);
+    const cw_key *key = cw_keys_find(&keys, name, error);
+    return key && cw_key_parse(key, value, config, error);
+}
+
+void cw_config_write(const cw_config *config, FILE *to)
+{
+    cw_keys keys;
+    cw_keys_list(&keys);
+    for (size_t i = 0; i < CW_KEY_COUNT; i++) {
+        const cw_key *key = &keys.at[i];
+        cw_span section = cw_key_section(key);
+        if (cw_key_starts_section(&keys, i))
+            (void)fprintf(to, "%s[%.*s]\n", i ? "\n" : "", CW_SPAN_ARGS(section));
+        (void)fprintf(to, "%s = %s\n", key->name + section.length + 1,
+                      cw_key_format(key, config).text);
+    }
+}
