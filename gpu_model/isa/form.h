@@ -14,17 +14,24 @@ typedef enum cw_rounding {
     CW_ROUND_NEAREST,
     CW_ROUND_ZERO,
     CW_ROUND_DOWN,
-    CW_ROUND_UP
+    CW_ROUND_UP,
+    CW_ROUND_AWAY,            // .rna: to nearest, with ties away from zero
+    CW_ROUND_NEAREST_INTEGER, // .rni, and so on
+    CW_ROUND_ZERO_INTEGER,
+    CW_ROUND_DOWN_INTEGER,
+    CW_ROUND_UP_INTEGER,
+    CW_ROUND_COUNT
 } cw_rounding;
 
 typedef struct cw_form {
-    uint8_t op;          // a cw_op
-    uint8_t type;        // the first type written
-    uint8_t source_type; // the second, or CW_NONE
-    uint8_t rounding;    // a cw_rounding
-    uint8_t mode;        // the operation's own choice, such as .wide, .lt or .bfly
-    uint8_t combine;     // .and, .or or .xor of set and setp
-    uint16_t flags;      // .ftz, .sat and the like; 0 for none
+    uint8_t op;                      // a cw_op
+    uint8_t type;                    // the first type written
+    uint8_t source_type;             // the second, or CW_NONE
+    uint8_t third_type, fourth_type; // of mma's B and C
+    uint8_t rounding;                // a cw_rounding
+    uint8_t mode;    // a cw_mode: the operation's own choice, such as .wide, .lt or .bfly
+    uint8_t combine; // a cw_mode: the .and, .or or .xor of set and setp
+    uint16_t flags;  // cw_flags: .ftz, .sat and the like; 0 for none
 } cw_form;
 
 // Decodes an opcode such as "mad.lo.s32", with its modifiers in any order. Fails, saying why, on
@@ -51,6 +58,7 @@ typedef struct cw_signature {
     uint8_t slots[CW_MAX_OPERANDS]; // CW_SLOT_ flags
     bool collective;                // it reads other lanes, or the set of active ones
     bool has_member_mask;           // its last source names the lanes that it waits for
+    bool internal;                  // not PTX, so a program's text may not name it
     uint8_t least_target;           // 80 if it needs sm_80
     uint8_t least_version;          // 70 if it needs PTX 7.0
 } cw_signature;
