@@ -1,36 +1,155 @@
+# make            build $(BUILD)/bin/cowarp and the CUDA libraries that it lends to programs
+# make demo       run a host, the GPU and DRAM as three processes; needs no CUDA toolkit
+# make test       run every test; TESTS="FILE... -k WORD" picks some
+# make bench      measure speed and memory beside GPGPU-Sim's; see tests/bench/README.md
+# make lint       check formatting, and run the static checks
+# make format     reformat the code
+# make docs       rewrite the generated tables in docs/
+# make install    copy a relocatable tree to $(DESTDIR)$(PREFIX)
+# make clean      remove $(BUILD)
+#
+# V=1 shows the commands. A part with rules of its own keeps them in a rules.mk in its folder, and
+# adds to SOURCES, GENERATED_SOURCES, GENERATED_HEADERS or PRODUCTS there.
+
 BUILD ?= build
+PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+PYTHON ?= python3
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -I$(BUILD)/gen $(CPPFLAGS)
 # Contraction would make simulated floating point depend on the host's compiler.
-ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -I. -I$(BUILD)/gen -fPIC -fvisibility=hidden -pthread \
-             -ffp-contract=off $(WARNINGS) $(CFLAGS)
+ALL_CFLAGS = $(LANGUAGE) -fPIC -fvisibility=hidden -pthread -ffp-contract=off $(WARNINGS) $(CFLAGS)
 LDLIBS := -lzmq -lprotobuf-c -linih -ljansson -lelf -lzstd -llz4 -lm -pthread
 
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all packages test bench lint lint-format lint-c lint-python format docs install clean
+ifndef V
+.SILENT:
+endif
+
+# Begins a recipe: says what is being made, and makes its folder.
+announce = @printf '  %-6s %s\n' $1 $(or $2,$@) && mkdir -p $(@D)
+
+COWARP := $(BUILD)/bin/cowarp
 SOURCES := $(wildcard gpu_model/*.c gpu_model/*/*.c bridge/*.c) \
            $(wildcard $(patsubst %,frontend/%/*.c,ptx config report sim))
-.DEFAULT_GOAL := all
 include $(wildcard */rules.mk */*/rules.mk)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(GENERATED_SOURCES:%.c=%.o)
-SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
 
-all: $(BUILD)/libcowarp.a $(PRODUCTS)
+objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+OBJECTS := $(call objects_of,$(SOURCES)) $(GENERATED_SOURCES:%.c=%.o)
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 
-$(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(GENERATED_HEADERS)
+all: $(BUILD)/libcowarp.a $(PRODUCTS) $(if $(wildcard gpu_model/gpu.c),$(if $(wildcard frontend/cli/run.c),$(if $(wildcard frontend/cli/serve.c),$(COWARP))))
+
+# Packages. One step serves every goal, since two package managers cannot run at once.
+
+wanted = $(if $(filter $2,$(MAKECMDGOALS)),$1)
+packages:
+	CC='$(CC)' CPPFLAGS='$(CPPFLAGS) $(filter -I%,$(CFLAGS))' PYTHON='$(PYTHON)' \
+	    sh .ci/install-packages build $(call wanted,test,test bench lint% $(BUILD)/tests/%) \
+	    $(call wanted,lint,lint% format)
+
+# Building. $(BUILD)/flags holds the command line, so that changing it rebuilds everything.
+
+FLAGS := $(strip $(CC) $(ALL_CFLAGS) $(LDFLAGS) $(LDLIBS))
+ifneq ($(FLAGS),$(file <$(BUILD)/flags))
+.PHONY: $(BUILD)/flags
+endif
+$(BUILD)/flags:
+	mkdir -p $(@D) && printf '%s\n' '$(subst ','\'',$(FLAGS))' > $@
+
+$(GENERATED_SOURCES) $(GENERATED_HEADERS) $(PRODUCTS): | packages
+
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c $(BUILD)/flags | packages $(GENERATED_HEADERS)
+	$(call announce,CC,$<)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/%.o: %.c | $(GENERATED_HEADERS)
-	@mkdir -p $(@D)
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags | packages $(GENERATED_HEADERS)
+	$(call announce,CC,$<)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/libcowarp.a: $(OBJECTS)
+$(BUILD)/libsupport.a: $(call objects_of,$(wildcard tests/support/*.c))
+$(BUILD)/libcowarp.a $(BUILD)/libsupport.a:
+	$(call announce,AR)
 	$(RM) $@ && $(AR) rcs $@ $^
 
-$(BUILD)/libsupport.a: $(SUPPORT)
-	$(RM) $@ && $(AR) rcs $@ $^
+$(COWARP): $(call objects_of,$(wildcard frontend/cli/*.c)) $(BUILD)/libcowarp.a
+	$(call announce,LINK)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libsupport.a $(BUILD)/libcowarp.a
-	@mkdir -p $(@D)
+	$(call announce,LINK)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -lcmocka $(LDLIBS) -o $@
 
-.SECONDARY:
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD)/obj $(BUILD)/gen -name '*.d' 2>/dev/null)
+
+# Running.
+
+export COWARP_BUILD := $(BUILD)
+export PYTHONDONTWRITEBYTECODE := 1
+
+test: all $(UNIT_TESTS) $(TEST_PRODUCTS)
+	$(PYTHON) tests/run.py $(TESTS)
+
+# Variables from make's command line, such as GPGPUSIM, reach it through the environment.
+bench: all
+	$(PYTHON) tests/bench/bench.py
+
+# Each page is written by hand down to its comment line, and generated below it.
+rewrite_page = { sed '/^<!-- /q' $1 && echo && $(COWARP) config $2; } > $(BUILD)/page.md && \
+               cp $(BUILD)/page.md $1
+docs: $(COWARP)
+	$(call rewrite_page,docs/configuration.md,keys)
+	$(call rewrite_page,docs/statistics.md,statistics)
+
+# Checking. clang-tidy takes one file at a time, which lets make run several.
+
+CODE = $(sort $(shell find bridge frontend gpu_model tests -name '*.[ch]' -o -name '*.cu'))
+TIDY_CHECKS := $(patsubst %,tidy/%,$(filter %.c,$(CODE)))
+VENV := build/venv
+.PHONY: $(TIDY_CHECKS)
+
+lint: lint-format lint-python lint-c
+
+lint-format: | packages
+	clang-format --dry-run -Werror $(CODE)
+
+lint-c: $(TIDY_CHECKS)
+$(TIDY_CHECKS): tidy/%: | packages $(GENERATED_HEADERS)
+	@printf '  %-6s %s\n' TIDY $*
+	clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics
+
+lint-python: $(VENV)/installed
+	$(VENV)/bin/ruff format --check --quiet
+	$(VENV)/bin/ruff check --quiet
+	MYPYPATH=tests/system $(VENV)/bin/mypy --strict --cache-dir=$(VENV)/mypy-cache \
+	    tests/run.py tests/bench/*.py
+
+format: $(VENV)/installed
+	clang-format -i $(CODE)
+	$(VENV)/bin/ruff format --quiet
+
+$(VENV)/installed: .ci/requirements.txt | packages
+	$(call announce,PIP,$<)
+	$(PYTHON) -m venv --clear $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+# Installing. The program finds its libraries at ../lib/cowarp from wherever it is.
+
+DESTINATION = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+install: all
+	install -d "$(DESTINATION)/bin" "$(DESTINATION)/lib/cowarp"
+	install -m 755 $(COWARP) "$(DESTINATION)/bin"
+	cp -RP --remove-destination $(BUILD)/lib/cowarp/. "$(DESTINATION)/lib/cowarp"
+	chmod -R go+rX "$(DESTINATION)/lib/cowarp"
+	@echo "Installed $(DESTINATION)/bin/cowarp and $(DESTINATION)/lib/cowarp"
+
+clean:
+	$(if $(filter $(abspath $(BUILD))/%,$(CURDIR)/),$(error BUILD=$(BUILD) holds the sources))
+	$(RM) -r $(BUILD)

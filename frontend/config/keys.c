@@ -5,12 +5,12 @@
 
 // clang-format off
 #define NUMBER_IN(type, field, key, kind, least, most, help) \
-    {key, CW_KEY_NUMBER, offsetof(type, field), {CW_QUANTITY_##kind, least, most}, NULL, help, NULL},
+    {key, CW_KEY_NUMBER, offsetof(type, field), {CW_QUANTITY_##kind, least, most}, NULL, help, false},
 #define NUMBER(...) NUMBER_IN(cw_config, __VA_ARGS__)
 #define CLASS_NUMBER(...) NUMBER_IN(cw_class_config, __VA_ARGS__)
 #define CHOICE(field, key, names, help) \
-    {key, CW_KEY_CHOICE, offsetof(cw_config, field), {0}, names, help, NULL},
-#define CLASS(name, key, unit, covers) {key, covers},
+    {key, CW_KEY_CHOICE, offsetof(cw_config, field), {0}, names, help, false},
+#define CLASS(name, key, ...) key,
 
 static const cw_key plain_keys[CW_PLAIN_KEY_COUNT] = {
     {.name = "gpu.name", .form = CW_KEY_GPU_NAME, .meaning = "device name reported to programs"},
@@ -25,16 +25,14 @@ static const cw_key plain_keys[CW_PLAIN_KEY_COUNT] = {
 
 static const cw_key class_suffixes[] = {CW_CONFIG_CLASS_NUMBERS(CLASS_NUMBER)};
 
-static const struct {
-    const char *key, *covers;
-} classes[] = {CW_CLASSES(CLASS)};
+static const char *const class_keys[] = {CW_CLASSES(CLASS)};
 
 static cw_key class_key(size_t class_index, const cw_key *suffix)
 {
     cw_key key = *suffix;
-    (void)snprintf(key.name, sizeof key.name, "%.31s%.16s", classes[class_index].key, suffix->name);
+    (void)snprintf(key.name, sizeof key.name, "%.31s%.16s", class_keys[class_index], suffix->name);
     key.offset += offsetof(cw_config, classes) + class_index * sizeof(cw_class_config);
-    key.covers = classes[class_index].covers;
+    key.of_class = true;
     return key;
 }
 

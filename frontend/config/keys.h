@@ -19,7 +19,7 @@ typedef struct cw_key {
     cw_range range;      // of a number, or of each carve-out
     const char *choices; // separated by '|'
     const char *meaning;
-    const char *covers; // for a key of an opcode class, the instructions in it; else NULL
+    bool of_class; // an opcode class's key with a suffix
 } cw_key;
 
 #define CW_PLUS_ONE(...) +1 // NOLINT(bugprone-macro-parentheses)

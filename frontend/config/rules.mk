@@ -3,5 +3,5 @@ SHIPPED_CONFIGS := $(sort $(wildcard configs/*.ini))
 
 # The folder is a prerequisite so that removing a file is noticed too.
 $(BUILD)/gen/shipped_configs.c: frontend/config/embed.sh $(SHIPPED_CONFIGS) configs
-	@mkdir -p $(@D)
+	$(call announce,GEN)
 	sh $< $(SHIPPED_CONFIGS) > $@

@@ -1,4 +1,5 @@
-// How a run ended, as far as the GPU cannot know. Its own faults take precedence over COMPLETED.
+// How a run ended, as far as the GPU cannot know. Its own faults take precedence over COMPLETED
+// and FAILED, being the more exact cause.
 #ifndef CW_ENDING_H
 #define CW_ENDING_H
 

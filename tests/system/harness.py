@@ -160,6 +160,13 @@ class Process:
 class TestCase(unittest.TestCase):
     maxDiff = None
 
+    def run(self, result=None):
+        try:
+            return super().run(result)
+        except KeyboardInterrupt:
+            self.doCleanups()  # Ctrl-C does not reach the processes, which have their own groups
+            raise
+
     @functools.cached_property
     def folder(self):
         """The test's temporary folder, which is the working directory of its processes."""

@@ -1,0 +1,292 @@
+#include "frontend/cli/arguments.h"
+
+#include "frontend/config/config_file.h"
+#include "frontend/config/units.h"
+#include "frontend/report/report.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FOR_GPU = CW_FOR_RUN | CW_FOR_SERVE,
+    FOR_LISTENERS = CW_FOR_SERVE | CW_FOR_DRAM,
+    FOR_SIMULATORS = FOR_GPU | CW_FOR_DRAM,
+    FOR_ALL = FOR_SIMULATORS | CW_FOR_CONFIG,
+};
+
+enum {
+    REPEATABLE = 1,
+    OF_THE_MODEL = 2, // acts in the process that holds the GPU
+};
+
+#define DEFAULT_CONNECT_SECONDS "60"
+
+// X(NAME, name, value or NULL, commands, flags, help)
+// clang-format off
+#define OPTIONS(X) \
+    X(CONFIG, "config", "NAME|FILE", FOR_ALL, REPEATABLE | OF_THE_MODEL, "a shipped GPU or an INI file; repeatable (default " CW_BASE_CONFIG ")") \
+    X(SET, "set", "KEY=VALUE", FOR_ALL, REPEATABLE | OF_THE_MODEL, "change one key, after every --config; repeatable") \
+    X(STATS, "stats", "FILE.json", FOR_GPU, OF_THE_MODEL, "write statistics there, however the run ends") \
+    X(FUNCTIONAL, "functional", NULL, FOR_GPU, OF_THE_MODEL, "compute results only, with no timing model") \
+    X(MAX_CYCLES, "max-cycles", "N", FOR_GPU, OF_THE_MODEL, "stop after N cycles (warp instructions if functional)") \
+    X(THREADS, "threads", "N", FOR_GPU, OF_THE_MODEL, "host threads; changes no result (default 1)") \
+    X(MEMORY, "memory", "ENDPOINT", FOR_GPU, OF_THE_MODEL, "use the DRAM simulator that listens there") \
+    X(GPU, "gpu", "ENDPOINT", CW_FOR_RUN, 0, "use the GPU of the 'cowarp serve' that listens there") \
+    X(LISTEN, "listen", "ENDPOINT", FOR_LISTENERS, 0, "where to wait: ipc://PATH or tcp://ADDRESS:PORT") \
+    X(CONNECT_TIMEOUT, "connect-timeout", "SECONDS", FOR_SIMULATORS, 0, "how long to wait for a peer to start (default " DEFAULT_CONNECT_SECONDS ")") \
+    X(HELP, "help", NULL, FOR_ALL, REPEATABLE, "print this help") \
+    X(VERSION, "version", NULL, FOR_ALL, REPEATABLE, "print cowarp's version")
+
+typedef enum option_id {
+#define X(id, ...) OPTION_##id,
+    OPTIONS(X)
+#undef X
+    OPTION_COUNT
+} option_id;
+// clang-format on
+
+typedef struct option_row {
+    const char *name, *value;
+    unsigned commands, flags;
+    const char *help;
+} option_row;
+
+static const option_row rows[OPTION_COUNT] = {
+#define X(id, ...) {__VA_ARGS__},
+    OPTIONS(X)
+#undef X
+};
+
+typedef struct given_option {
+    option_id id;
+    const char *value;
+} given_option;
+
+typedef struct given_options {
+    given_option *in_order;
+    size_t count;
+    const char *last[OPTION_COUNT]; // NULL if absent, and "" for an option without a value
+} given_options;
+
+static bool refuse_unknown(cw_command_bit command, const char *word, cw_error *error)
+{
+    cw_span typed = {word, strcspn(word, "=")};
+    size_t dashes = strspn(word, "-");
+    cw_span name = {word + dashes, typed.length - dashes};
+    const option_row *nearest = &rows[OPTION_HELP];
+    size_t least = SIZE_MAX;
+    for (const option_row *row = rows; row < rows + OPTION_COUNT; row++) {
+        bool abbreviates = strncmp(row->name, name.start, name.length) == 0;
+        size_t distance = abbreviates ? 0 : cw_edit_distance(name, row->name);
+        if (row->commands & command && distance < least) {
+            least = distance;
+            nearest = row;
+        }
+    }
+    return cw_fail(error, "unknown option '%.*s'; the nearest is '--%s'", CW_SPAN_ARGS(typed),
+                   nearest->name);
+}
+
+static bool refuse_misplaced(const option_row *row, cw_error *error)
+{
+    static const char *const names[] = {"run", "serve", "dram", "config"}; // by cw_command_bit
+    cw_fail(error, "--%s does nothing here; it belongs to", row->name);
+    CW_FOR_BITS(bit, row->commands)
+    {
+        bool first = !(row->commands & ((1U << bit) - 1));
+        cw_fail_more(error, "%s 'cowarp %s'", first ? "" : " or", names[bit]);
+    }
+    return false;
+}
+
+// Only a full name counts. getopt_long also takes abbreviations, which a later option could break.
+static const option_row *find_row(const char *word)
+{
+    for (const option_row *row = rows; row < rows + OPTION_COUNT; row++) {
+        size_t length = strlen(row->name);
+        if (strncmp(word, "--", 2) == 0 && strncmp(word + 2, row->name, length) == 0 &&
+            (word[2 + length] == '\0' || word[2 + length] == '='))
+            return row;
+    }
+    return strcmp(word, "-h") == 0 ? &rows[OPTION_HELP] : NULL;
+}
+
+static void record(given_options *given, option_id id, const char *value)
+{
+    given->in_order[given->count++] = (given_option){id, value};
+    given->last[id] = value;
+}
+
+// `word` is the option as typed, and `value` what getopt_long found for it.
+static bool take_option(cw_command_bit command, const char *word, const char *value,
+                        given_options *given, cw_error *error)
+{
+    const option_row *row = find_row(word);
+    if (!row)
+        return refuse_unknown(command, word, error);
+    if (!(row->commands & command))
+        return refuse_misplaced(row, error);
+    if (!row->value && strchr(word, '='))
+        return cw_fail(error, "--%s takes no value", row->name);
+    if (row->value && (!value || !*value || strncmp(value, "--", 2) == 0))
+        return cw_fail(error, "--%s needs a value: --%s %s", row->name, row->name, row->value);
+    option_id id = (option_id)(row - rows);
+    if (given->last[id] && !(row->flags & REPEATABLE))
+        return cw_fail(error, "--%s is given twice", row->name);
+    record(given, id, row->value ? value : "");
+    return true;
+}
+
+// Reads options up to the first operand, which is where optind is left.
+static bool take_options(cw_command_bit command, int argc, char **argv, given_options *given,
+                         cw_error *error)
+{
+    struct option known[OPTION_COUNT + 1] = {{0}};
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        known[i] = (struct option){.name = rows[i].name, .has_arg = rows[i].value != NULL};
+    for (;;) {
+        const char *word = argv[optind];
+        int found = getopt_long(argc, argv, "+:h", known, NULL);
+        if (found == -1)
+            return true;
+        if (!take_option(command, word, found == 0 ? optarg : NULL, given, error))
+            return false;
+    }
+}
+
+// Each operand of `config` after the first names a configuration, and options may follow any.
+static bool take_config_operands(int argc, char **argv, given_options *given, cw_error *error)
+{
+    for (bool first = true; optind < argc; first = false) {
+        if (!first)
+            record(given, OPTION_CONFIG, argv[optind]);
+        optind++;
+        if (!take_options(CW_FOR_CONFIG, argc, argv, given, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_combination(cw_command_bit command, const given_options *given, cw_error *error)
+{
+    const char *const *has = given->last;
+    for (size_t i = 0; has[OPTION_GPU] && i < OPTION_COUNT; i++)
+        if (has[i] && rows[i].flags & OF_THE_MODEL)
+            return cw_fail(error,
+                           "--%s does nothing with --gpu; give it to the 'cowarp serve' "
+                           "that listens there",
+                           rows[i].name);
+    if (has[OPTION_MEMORY] && has[OPTION_FUNCTIONAL])
+        return cw_fail(error, "--memory does nothing with --functional, which sends no memory "
+                              "requests; it belongs to a timed run");
+    if (command == CW_FOR_RUN && has[OPTION_CONNECT_TIMEOUT] && !has[OPTION_GPU] &&
+        !has[OPTION_MEMORY])
+        return cw_fail(error, "--connect-timeout does nothing without a peer; it belongs with "
+                              "--gpu or --memory");
+    if (command & FOR_LISTENERS && !has[OPTION_LISTEN])
+        return cw_fail(error, "--listen is missing; give --listen ipc://PATH or "
+                              "--listen tcp://ADDRESS:PORT");
+    return true;
+}
+
+static bool build_config(const given_options *given, cw_config *config, cw_error *error)
+{
+    const given_option *first = given->in_order, *end = first + given->count;
+    if (!cw_config_load(config, CW_BASE_CONFIG, error))
+        return false;
+    for (const given_option *option = first; option < end; option++)
+        if (option->id == OPTION_CONFIG && !cw_config_load(config, option->value, error))
+            return false;
+    cw_error cause;
+    for (const given_option *option = first; option < end; option++)
+        if (option->id == OPTION_SET && !cw_config_set(config, option->value, &cause))
+            return cw_fail(error, "--set: %s", cause.text);
+    return cw_config_check(config, error);
+}
+
+static bool parse_value(option_id id, const char *text, cw_range range, uint64_t *value,
+                        cw_error *error)
+{
+    cw_error cause;
+    return !text || cw_quantity_parse(cw_span_of(text), range, value, &cause) ||
+           cw_fail(error, "--%s: %s", rows[id].name, cause.text);
+}
+
+// A bare number is seconds, and any unit of time is understood too.
+static bool parse_timeout(const char *text, uint64_t *timeout_ms, cw_error *error)
+{
+    const uint64_t ps_a_ms = 1000000000, most_ms = 1000000000;
+    char with_unit[128];
+    (void)snprintf(with_unit, sizeof with_unit, "%.100s%s", text,
+                   strchr("0123456789", text[strlen(text) - 1]) ? "s" : "");
+    cw_range range = {CW_QUANTITY_TIME, ps_a_ms, most_ms * ps_a_ms};
+    uint64_t timeout_ps = 0;
+    bool parsed = parse_value(OPTION_CONNECT_TIMEOUT, with_unit, range, &timeout_ps, error);
+    *timeout_ms = timeout_ps / ps_a_ms;
+    return parsed;
+}
+
+static bool build_options(const given_options *given, cw_options *options, cw_error *error)
+{
+    const char *const *value = given->last;
+    const char *stats = value[OPTION_STATS], *timeout = value[OPTION_CONNECT_TIMEOUT];
+    *options = (cw_options){
+        .gpu_endpoint = value[OPTION_GPU],
+        .memory_endpoint = value[OPTION_MEMORY],
+        .listen_endpoint = value[OPTION_LISTEN],
+        .stats_path = stats && strcmp(stats, "-") == 0 ? "/dev/stdout" : stats,
+        .functional = value[OPTION_FUNCTIONAL] != NULL,
+    };
+    uint64_t threads = 1;
+    if (!parse_value(OPTION_THREADS, value[OPTION_THREADS],
+                     (cw_range){CW_QUANTITY_COUNT, 1, CW_MAX_THREADS}, &threads, error))
+        return false;
+    options->threads = (unsigned)threads;
+    return parse_value(OPTION_MAX_CYCLES, value[OPTION_MAX_CYCLES],
+                       (cw_range){CW_QUANTITY_CYCLES, 1, INT64_MAX}, &options->max_cycles, error) &&
+           parse_timeout(timeout ? timeout : DEFAULT_CONNECT_SECONDS, &options->connect_timeout_ms,
+                         error) &&
+           build_config(given, &options->config, error) && cw_stats_check_path(options, error);
+}
+
+static bool parse(cw_command_bit command, int argc, char **argv, given_options *given,
+                  cw_arguments *arguments, cw_error *error)
+{
+    if (!take_options(command, argc, argv, given, error))
+        return false;
+    arguments->operands = argv + optind;
+    if (command == CW_FOR_CONFIG && !take_config_operands(argc, argv, given, error))
+        return false;
+    arguments->wants_help = given->last[OPTION_HELP] != NULL;
+    arguments->wants_version = given->last[OPTION_VERSION] != NULL;
+    arguments->names_config = given->last[OPTION_CONFIG] || given->last[OPTION_SET];
+    if (arguments->wants_help || arguments->wants_version)
+        return true;
+    if (command & FOR_LISTENERS && arguments->operands[0])
+        return cw_fail(error, "'cowarp %s' takes only options, but was given '%s'", argv[0],
+                       arguments->operands[0]);
+    return check_combination(command, given, error) &&
+           build_options(given, &arguments->options, error);
+}
+
+bool cw_arguments_parse(cw_command_bit command, int argc, char **argv, cw_arguments *arguments,
+                        cw_error *error)
+{
+    given_options given = {.in_order = calloc((size_t)argc, sizeof(given_option))};
+    if (!given.in_order)
+        return cw_fail(error, "out of memory");
+    bool parsed = parse(command, argc, argv, &given, arguments, error);
+    free(given.in_order);
+    return parsed;
+}
+
+void cw_arguments_print_help(cw_command_bit command, FILE *to)
+{
+    for (const option_row *row = rows; row < rows + OPTION_COUNT; row++) {
+        char usage[64];
+        (void)snprintf(usage, sizeof usage, "--%s %s", row->name, row->value ? row->value : "");
+        if (row->commands & command)
+            (void)fprintf(to, "  %-25s  %s\n", usage, row->help);
+    }
+}

@@ -1,0 +1,96 @@
+#include "frontend/cli/config.h"
+
+#include "frontend/cli/reference.h"
+#include "frontend/config/config_file.h"
+#include "frontend/config/shipped.h"
+#include "frontend/config/units.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void describe(const cw_config *config)
+{
+    printf("%s: %" PRIu64 " SMs at %s, %s of L2, %s of DRAM\n", config->gpu_name, config->sm_count,
+           cw_quantity_format(CW_QUANTITY_FREQUENCY, config->sm_clock_khz).text,
+           cw_quantity_format(CW_QUANTITY_BYTES, config->l2_bytes).text,
+           cw_quantity_format(CW_QUANTITY_BYTES, config->dram_bytes).text);
+}
+
+static bool list(cw_config *config, cw_error *error)
+{
+    for (size_t i = 0; i < cw_shipped_config_count; i++) {
+        if (!cw_config_load(config, cw_shipped_configs[i].name, error))
+            return false;
+        printf("%-8s ", cw_shipped_configs[i].name);
+        describe(config);
+    }
+    return true;
+}
+
+// X(NAME, name, whether it takes a configuration, help)
+#define ACTIONS(X)                                                          \
+    X(LIST, "list", false, "name the shipped GPUs")                         \
+    X(SHOW, "show", true, "print every key, as a file that --config reads") \
+    X(CHECK, "check", true, "say whether a configuration is valid")         \
+    X(KEYS, "keys", false, "print the reference of keys, in Markdown")      \
+    X(STATISTICS, "statistics", false, "print the reference of statistics, in Markdown")
+
+#define ACTION_ID(id, ...) ACTION_##id,
+#define ACTION_ROW(id, ...) {__VA_ARGS__},
+
+typedef enum action_id { ACTIONS(ACTION_ID) } action_id;
+
+static const struct {
+    const char *name;
+    bool takes_config;
+    const char *help;
+} actions[] = {ACTIONS(ACTION_ROW)};
+
+static action_id nearest_action(const char *word)
+{
+    size_t nearest = 0;
+    for (size_t i = 1; i < CW_COUNT_OF(actions); i++)
+        if (cw_edit_distance(cw_span_of(word), actions[i].name) <
+            cw_edit_distance(cw_span_of(word), actions[nearest].name))
+            nearest = i;
+    return (action_id)nearest;
+}
+
+bool cw_command_config(const cw_arguments *arguments, cw_error *error)
+{
+    const char *word = arguments->operands[0];
+    if (!word) {
+        cw_fail(error, "'cowarp config' needs an action:");
+        for (size_t i = 0; i < CW_COUNT_OF(actions); i++)
+            cw_fail_more(error, "%s %s", i ? "," : "", actions[i].name);
+        return false;
+    }
+    action_id action = nearest_action(word);
+    if (strcmp(word, actions[action].name) != 0)
+        return cw_fail(error, "unknown action '%.100s'; the nearest is 'cowarp config %s'", word,
+                       actions[action].name);
+    if (arguments->names_config && !actions[action].takes_config)
+        return cw_fail(error,
+                       "a configuration does nothing in 'cowarp config %s'; it belongs to "
+                       "'cowarp config show' or 'cowarp config check'",
+                       word);
+
+    cw_config config = arguments->options.config;
+    switch (action) {
+    case ACTION_LIST: return list(&config, error);
+    case ACTION_SHOW: cw_config_write(&config, stdout); break;
+    case ACTION_CHECK:
+        printf("ok: ");
+        describe(&config);
+        break;
+    case ACTION_KEYS: cw_print_key_reference(&config); break;
+    case ACTION_STATISTICS: cw_print_statistics_reference(); break;
+    }
+    return true;
+}
+
+void cw_config_print_actions(FILE *to)
+{
+    for (size_t i = 0; i < CW_COUNT_OF(actions); i++)
+        (void)fprintf(to, "  %-10s  %s\n", actions[i].name, actions[i].help);
+}

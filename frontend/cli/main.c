@@ -1,0 +1,140 @@
+// The cowarp program: chooses the command, and turns a refusal into a message and exit status.
+#include "frontend/cli/arguments.h"
+#include "frontend/cli/commands.h"
+#include "frontend/cli/config.h"
+#include "frontend/config/words.h"
+
+#include <errno.h>
+#include <string.h>
+
+typedef struct command {
+    cw_command_bit bit;
+    const char *name, *usage, *summary;
+} command;
+
+static const command commands[] = {
+    {CW_FOR_RUN, "run", "[OPTIONS] -- PROGRAM [ARGS]", "Run a CUDA program on the simulated GPU."},
+    {CW_FOR_SERVE, "serve", "[OPTIONS] --listen ENDPOINT",
+     "Simulate the GPU alone, for a host that connects to it."},
+    {CW_FOR_DRAM, "dram", "[OPTIONS] --listen ENDPOINT",
+     "Simulate the built-in DRAM alone, for a GPU that connects to it."},
+    {CW_FOR_CONFIG, "config", "ACTION [NAME|FILE]... [OPTIONS]",
+     "List, show and check configurations."},
+};
+
+// One line, whatever the user's words hold.
+static int refuse(cw_error *error)
+{
+    for (char *c = error->text; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = *c == '\t' ? ' ' : '?';
+    (void)fprintf(stderr, "cowarp: %s\n", error->text);
+    return CW_EXIT_FAILURE;
+}
+
+static int finish_output(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return 0;
+    cw_error error;
+    cw_fail(&error, "cannot write to standard output: %s", strerror(errno));
+    return refuse(&error);
+}
+
+static int print_version(void)
+{
+    puts("cowarp " CW_VERSION);
+    return finish_output();
+}
+
+static int print_overview(void)
+{
+    puts("usage: cowarp COMMAND [OPTIONS]\n\nA cycle-level GPU simulator.\n\nCommands:");
+    for (size_t i = 0; i < CW_COUNT_OF(commands); i++)
+        printf("  %-7s %s\n", commands[i].name, commands[i].summary);
+    puts("\nExample:\n"
+         "  nvcc -arch=sm_75 -cudart shared saxpy.cu -o saxpy\n"
+         "  cowarp run --stats saxpy.json -- ./saxpy\n\n"
+         "'cowarp COMMAND --help' lists a command's options; 'cowarp --version' prints the "
+         "version.");
+    printf("A failure of cowarp's own exits with status %d.\n", CW_EXIT_FAILURE);
+    return finish_output();
+}
+
+static int print_help(const command *about)
+{
+    printf("usage: cowarp %s %s\n\n%s\n", about->name, about->usage, about->summary);
+    if (about->bit == CW_FOR_CONFIG) {
+        puts("\nActions:");
+        cw_config_print_actions(stdout);
+    }
+    puts("\nOptions:");
+    cw_arguments_print_help(about->bit, stdout);
+    return finish_output();
+}
+
+static const command *find_command(const char *word, cw_error *error)
+{
+    const char *names[CW_COUNT_OF(commands) + 2] = {"--help", "--version"};
+    for (size_t i = 0; i < CW_COUNT_OF(commands); i++) {
+        if (strcmp(word, commands[i].name) == 0)
+            return &commands[i];
+        names[i + 2] = commands[i].name;
+    }
+    const char *nearest = names[0];
+    for (size_t i = 1; i < CW_COUNT_OF(names); i++)
+        if (cw_edit_distance(cw_span_of(word), names[i]) <
+            cw_edit_distance(cw_span_of(word), nearest))
+            nearest = names[i];
+    if (word[0] == '-' && cw_edit_distance(cw_span_of(word), nearest) > 2)
+        cw_fail(error, "'%.100s' must follow a command, as in 'cowarp run %.100s'", word, word);
+    else if (strchr(word, '/'))
+        cw_fail(error, "'%.100s' is not a command; to run it: cowarp run -- %.100s", word, word);
+    else
+        cw_fail(error, "unknown %s '%.100s'; the nearest is '%s'",
+                word[0] == '-' ? "option" : "command", word, nearest);
+    return NULL;
+}
+
+static int execute(const command *chosen, int argc, char **argv)
+{
+    cw_error error;
+    cw_arguments arguments;
+    if (!cw_arguments_parse(chosen->bit, argc, argv, &arguments, &error))
+        return refuse(&error);
+    if (arguments.wants_help)
+        return print_help(chosen);
+    if (arguments.wants_version)
+        return print_version();
+
+    switch (chosen->bit) {
+    case CW_FOR_RUN:
+        if (arguments.operands[0])
+            return cw_command_run(&arguments.options, arguments.operands);
+        cw_fail(&error, "the program is missing: cowarp run %s", chosen->usage);
+        return refuse(&error);
+    case CW_FOR_SERVE: return cw_command_serve(&arguments.options);
+    case CW_FOR_DRAM: return cw_command_dram(&arguments.options);
+    default: return cw_command_config(&arguments, &error) ? finish_output() : refuse(&error);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    cw_error error;
+    if (argc < 2) {
+        cw_fail(&error, "the command is missing; 'cowarp --help' lists them");
+        return refuse(&error);
+    }
+    if (strcmp(argv[1], "--version") == 0)
+        return print_version();
+    bool wants_help =
+        !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help");
+    if (wants_help && argc == 2)
+        return print_overview();
+
+    const command *chosen = find_command(argv[wants_help ? 2 : 1], &error);
+    if (!chosen)
+        return refuse(&error);
+    return wants_help ? print_help(chosen) : execute(chosen, argc - 1, argv + 1);
+}
