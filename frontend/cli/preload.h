@@ -1,0 +1,10 @@
+// Getting cowarp's CUDA library into a program, and into all that it starts.
+#ifndef CW_PRELOAD_H
+#define CW_PRELOAD_H
+
+#include "frontend/cuda/elf_file.h"
+
+// Changes this process's environment, for a program that is linked as described.
+bool cw_preload_set(const cw_linkage *linkage, cw_error *error);
+
+#endif

@@ -1,0 +1,142 @@
+// `cowarp run`. The simulation happens inside the program, in the preloaded CUDA library. This
+// process outlives it, so that statistics are written and peers are let go however it ends.
+#include "frontend/cli/child.h"
+#include "frontend/cli/commands.h"
+#include "frontend/cli/preload.h"
+#include "frontend/cuda/runtime/types.h"
+#include "frontend/cuda/signals.h"
+#include "frontend/report/report.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// How long a run that has gone wrong waits for a peer, only to tell it so.
+enum { FAREWELL_TIMEOUT_MS = 1000 };
+
+static atomic_int interrupt;
+
+// Sets errno if it is not.
+static bool is_executable(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    errno = S_ISDIR(status.st_mode) ? EISDIR : EACCES;
+    return S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+// Looks where a shell would.
+static bool find_program(const char *name, char path[PATH_MAX], cw_error *error)
+{
+    if (strchr(name, '/')) {
+        (void)snprintf(path, PATH_MAX, "%s", name);
+        return is_executable(name) || cw_fail(error, "cannot run %s: %s", name, strerror(errno));
+    }
+    const char *folders = getenv("PATH");
+    for (const char *folder = folders ? folders : "/usr/bin:/bin";; folder++) {
+        int length = (int)strcspn(folder, ":");
+        (void)snprintf(path, PATH_MAX, "%.*s%s%s", length, folder, length ? "/" : "./", name);
+        if (is_executable(path))
+            return true;
+        folder += length;
+        if (!*folder)
+            break;
+    }
+    cw_fail(error, "cannot run %s: there is no such program in PATH", name);
+    return is_executable(name) && cw_fail_more(error, "; did you mean ./%s?", name);
+}
+
+static bool run_program(cw_run *run, char **arguments, int *status, cw_error *error)
+{
+    char path[PATH_MAX];
+    if (!find_program(arguments[0], path, error))
+        return false;
+    cw_linkage linkage = cw_linkage_read(path);
+    return cw_linkage_check(&linkage, CW_RUNTIME_MAJOR, arguments[0], error) &&
+           cw_preload_set(&linkage, error) && cw_child_run(run, path, arguments, status, error);
+}
+
+// How the run ended, given that the program did not close a device.
+static cw_ending find_ending(const cw_run_record *record, int status, cw_error *message)
+{
+    cw_ending ending = CW_ENDED_FAILED;
+    if (record->failed) {
+        *message = record->failure;
+        return record->ending;
+    }
+    if (WIFSIGNALED(status))
+        ending = cw_signal_ending(WTERMSIG(status), message);
+    else if (record->users)
+        cw_fail(message, "the program ended abruptly");
+    else
+        return CW_ENDED_COMPLETED;
+    if (record->users)
+        cw_fail_more(message, ", and what the GPU had counted was lost with it");
+    return ending;
+}
+
+static bool open_and_close(const cw_options *options, cw_ending ending, const char *message,
+                           cw_error *error)
+{
+    cw_device *device = cw_device_open(options, &interrupt, error);
+    return device && cw_device_close(device, ending, message, error);
+}
+
+static void on_signal(int signal_number)
+{
+    if (!cw_signal_is_request(signal_number))
+        cw_die_by(signal_number);
+    interrupt = signal_number;
+}
+
+// Does what the program's library left undone, with a GPU that has run nothing.
+static void conclude(cw_run *run, cw_options options, int status)
+{
+    cw_error message = {""}, error;
+    cw_ending ending = find_ending(run->record, status, &message);
+    cw_signals_catch(on_signal);
+    if (cw_options_have_peer(&options) && !run->record->users) {
+        if (ending != CW_ENDED_COMPLETED)
+            options.connect_timeout_ms = cw_min(options.connect_timeout_ms, FAREWELL_TIMEOUT_MS);
+        if (open_and_close(&options, ending, message.text[0] ? message.text : NULL, &error))
+            return;
+        if (interrupt) {
+            ending = cw_signal_ending(interrupt, &message);
+        } else if (ending == CW_ENDED_COMPLETED) {
+            ending = CW_ENDED_PEER_FAILED;
+            message = error;
+            cw_run_fail(run, ending, &error);
+        }
+    }
+    options.gpu_endpoint = options.memory_endpoint = NULL;
+    if (options.stats_path &&
+        !open_and_close(&options, ending, message.text[0] ? message.text : NULL, &error))
+        cw_run_fail(run, CW_ENDED_FAILED, &error);
+}
+
+int cw_command_run(const cw_options *options, char **program_and_arguments)
+{
+    static cw_run run;
+    cw_error error;
+    int status = 0;
+    if (!cw_stats_check_path(options, &error) || !cw_run_create(&run, options, &error)) {
+        cw_run_fail(&run, CW_ENDED_FAILED, &error);
+        return CW_EXIT_FAILURE;
+    }
+    if (!run_program(&run, program_and_arguments, &status, &error))
+        cw_run_fail(&run, CW_ENDED_FAILED, &error);
+    if (!run.record->closed)
+        conclude(&run, *options, status);
+
+    if (WIFSIGNALED(status) || interrupt) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0}); // the program's core is the one to keep
+        cw_die_by(WIFSIGNALED(status) ? WTERMSIG(status) : interrupt);
+    }
+    return run.record->failed ? CW_EXIT_FAILURE : WEXITSTATUS(status);
+}

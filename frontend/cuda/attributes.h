@@ -1,0 +1,62 @@
+// Device attributes, in the numbering that the runtime and driver APIs share.
+#ifndef CW_ATTRIBUTES_H
+#define CW_ATTRIBUTES_H
+
+#include "frontend/cuda/result.h"
+#include "gpu_model/host_port.h"
+
+enum { CW_PITCH_ALIGNMENT = 512, CW_MAX_PITCH = INT32_MAX };
+
+// X(NAME, number, name after "cudaDevAttr", value). `gpu` is the cw_device_facts. Any other
+// attribute is 0: a feature that is not there.
+// clang-format off
+#define CW_ATTRIBUTES(X) \
+    X(BLOCK_THREADS, 1, MaxThreadsPerBlock, CW_MAX_BLOCK_THREADS) \
+    X(BLOCK_X, 2, MaxBlockDimX, CW_MAX_BLOCK_THREADS) \
+    X(BLOCK_Y, 3, MaxBlockDimY, CW_MAX_BLOCK_THREADS) \
+    X(BLOCK_Z, 4, MaxBlockDimZ, 64) \
+    X(GRID_X, 5, MaxGridDimX, INT32_MAX) \
+    X(GRID_Y, 6, MaxGridDimY, UINT16_MAX) \
+    X(GRID_Z, 7, MaxGridDimZ, UINT16_MAX) \
+    X(BLOCK_SHARED, 8, MaxSharedMemoryPerBlock, gpu->shared_per_block) \
+    X(CONSTANT_BYTES, 9, TotalConstantMemory, 65536) \
+    X(WARP_SIZE, 10, WarpSize, CW_LANES) \
+    X(PITCH, 11, MaxPitch, CW_MAX_PITCH) \
+    X(BLOCK_REGISTERS, 12, MaxRegistersPerBlock, gpu->registers_per_sm) \
+    X(CLOCK, 13, ClockRate, gpu->sm_clock_khz) \
+    X(TEXTURE_ALIGNMENT, 14, TextureAlignment, CW_PITCH_ALIGNMENT) \
+    X(COPY_OVERLAP, 15, GpuOverlap, 1) \
+    X(SM_COUNT, 16, MultiProcessorCount, gpu->sm_count) \
+    X(SURFACE_ALIGNMENT, 30, SurfaceAlignment, CW_PITCH_ALIGNMENT) \
+    X(MEMORY_CLOCK, 36, MemoryClockRate, gpu->memory_clock_khz) \
+    X(MEMORY_BUS, 37, GlobalMemoryBusWidth, gpu->memory_bus_bits) \
+    X(L2_BYTES, 38, L2CacheSize, gpu->l2_bytes) \
+    X(SM_THREADS, 39, MaxThreadsPerMultiProcessor, gpu->warps_per_sm * CW_LANES) \
+    X(COPY_ENGINES, 40, AsyncEngineCount, 2) \
+    X(UNIFIED_ADDRESSING, 41, UnifiedAddressing, 1) \
+    X(TEXTURE_PITCH_ALIGNMENT, 51, TexturePitchAlignment, 32) \
+    X(MAJOR, 75, ComputeCapabilityMajor, gpu->major) \
+    X(MINOR, 76, ComputeCapabilityMinor, gpu->minor) \
+    X(GLOBAL_L1, 79, GlobalL1CacheSupported, 1) \
+    X(LOCAL_L1, 80, LocalL1CacheSupported, 1) \
+    X(SM_SHARED, 81, MaxSharedMemoryPerMultiprocessor, gpu->shared_per_sm) \
+    X(SM_REGISTERS, 82, MaxRegistersPerMultiprocessor, gpu->registers_per_sm) \
+    X(BLOCK_SHARED_OPTIN, 97, MaxSharedMemoryPerBlockOptin, gpu->shared_per_block_optin) \
+    X(HOST_REGISTER, 99, HostRegisterSupported, 1) \
+    X(SM_BLOCKS, 106, MaxBlocksPerMultiprocessor, gpu->blocks_per_sm) \
+    X(RESERVED_SHARED, 111, ReservedSharedMemoryPerBlock, gpu->shared_reserved)
+// clang-format on
+
+typedef enum cw_attribute {
+#define X(name, number, runtime_name, value) CW_ATTRIBUTE_##name = (number),
+    CW_ATTRIBUTES(X)
+#undef X
+        CW_ATTRIBUTE_END = 148
+} cw_attribute;
+
+int cw_attribute_value(const cw_device_facts *gpu, cw_attribute attribute);
+
+// The same, for a number that a program chose.
+cw_result cw_attribute_get(const cw_device_facts *gpu, int attribute, int *value);
+
+#endif

@@ -1,0 +1,73 @@
+#include "frontend/cuda/context.h"
+
+#include "frontend/cuda/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const uint64_t default_limits[CW_LIMIT_COUNT] = {
+    [CW_LIMIT_STACK] = CW_KIB,          [CW_LIMIT_PRINTF_BUFFER] = CW_MIB,
+    [CW_LIMIT_HEAP] = 8 * CW_MIB,       [CW_LIMIT_SYNC_DEPTH] = 2,
+    [CW_LIMIT_PENDING_LAUNCHES] = 2048, [CW_LIMIT_L2_FETCH] = CW_SECTOR_BYTES,
+};
+
+static void begin_generation(cw_context *context)
+{
+    context->generation++;
+    context->device_flags = 0;
+    memcpy(context->limits, default_limits, sizeof default_limits);
+}
+
+cw_result cw_context_start(cw_context *context, cw_device *device)
+{
+    context->queue.device = device;
+    begin_generation(context);
+    return cw_context_describe(context);
+}
+
+cw_result cw_context_describe(cw_context *context)
+{
+    cw_result result =
+        cw_queue_call(&context->queue, (cw_host_command){.kind = CW_COMMAND_DESCRIBE});
+    if (result)
+        return result;
+    const cw_host_notice *answer = &context->queue.answer;
+    context->facts = answer->device;
+    (void)snprintf(context->name, sizeof context->name, "%s", answer->text ? answer->text : "");
+    return CW_CUDA_SUCCESS;
+}
+
+cw_result cw_context_reset(cw_context *context)
+{
+    cw_queue *queue = &context->queue;
+    cw_queue_wait_all(queue);
+    cw_result result = cw_queue_call(queue, (cw_host_command){.kind = CW_COMMAND_RESET});
+    if (result)
+        return result;
+    queue->fault = CW_CUDA_SUCCESS;
+    cw_index_clear(&context->allocations, cw_allocation_release);
+    cw_index_clear(&context->streams, free);
+    cw_index_clear(&context->events, free);
+    begin_generation(context);
+    return CW_CUDA_SUCCESS;
+}
+
+cw_result cw_limit_get(const cw_context *context, cw_limit limit, size_t *value)
+{
+    if (!value)
+        return CW_CUDA_INVALID_VALUE;
+    if ((unsigned)limit >= CW_LIMIT_COUNT)
+        return CW_CUDA_UNSUPPORTED_LIMIT;
+    *value = context->limits[limit];
+    return CW_CUDA_SUCCESS;
+}
+
+cw_result cw_limit_set(cw_context *context, cw_limit limit, size_t value)
+{
+    if ((unsigned)limit >= CW_LIMIT_COUNT || (limit == CW_LIMIT_PERSISTING_L2 && value))
+        return CW_CUDA_UNSUPPORTED_LIMIT;
+    if (limit != CW_LIMIT_L2_FETCH) // a hint, and the model always fetches sectors
+        context->limits[limit] = value;
+    return CW_CUDA_SUCCESS;
+}

@@ -1,0 +1,47 @@
+// Everything that one process has on its GPU. This and the files that work on it are the core of
+// a CUDA library: they know no API version, take no lock and never exit.
+#ifndef CW_CONTEXT_H
+#define CW_CONTEXT_H
+
+#include "frontend/cuda/index.h"
+#include "frontend/cuda/queue.h"
+
+// In CUDA's numbering.
+typedef enum cw_limit {
+    CW_LIMIT_STACK,
+    CW_LIMIT_PRINTF_BUFFER,
+    CW_LIMIT_HEAP,
+    CW_LIMIT_SYNC_DEPTH,
+    CW_LIMIT_PENDING_LAUNCHES,
+    CW_LIMIT_L2_FETCH,
+    CW_LIMIT_PERSISTING_L2,
+    CW_LIMIT_COUNT
+} cw_limit;
+
+// Code can be registered with a zeroed context; all else needs cw_context_start.
+typedef struct cw_context {
+    cw_queue queue;
+    char name[CW_MAX_GPU_NAME];
+    cw_device_facts facts;
+    uint64_t generation; // rises at each start and reset, which outdates what was loaded before
+    uint64_t limits[CW_LIMIT_COUNT];
+    unsigned device_flags;
+
+    cw_index code;        // cw_code_entry, by its host address
+    cw_index allocations; // cw_allocation
+    cw_index streams, events;
+    uint64_t module_count, stream_count, event_count; // ever made, so no number is used twice
+} cw_context;
+
+cw_result cw_context_start(cw_context *context, cw_device *device);
+
+// Waits for the GPU, then drops all memory, streams, events, loaded code and a sticky fault.
+cw_result cw_context_reset(cw_context *context);
+
+// Brings `facts` up to date.
+cw_result cw_context_describe(cw_context *context);
+
+cw_result cw_limit_get(const cw_context *context, cw_limit limit, size_t *value);
+cw_result cw_limit_set(cw_context *context, cw_limit limit, size_t value);
+
+#endif

@@ -1,0 +1,49 @@
+#include "frontend/cuda/index.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+// Spans that overlap are equal.
+static int compare_spans(const void *left, const void *right)
+{
+    const cw_span *a = left, *b = right;
+    if (a->start < b->start)
+        return b->start - a->start < a->bytes ? 0 : -1;
+    return a->start - b->start < b->bytes ? 0 : 1;
+}
+
+void *cw_index_add(cw_index *index, cw_span span, size_t object_bytes)
+{
+    cw_span *object = calloc(1, object_bytes);
+    if (!object)
+        return NULL;
+    *object = span;
+    void **node = (void **)tsearch(object, &index->root, compare_spans);
+    if (node && *node == object)
+        return object;
+    free(object);
+    return NULL;
+}
+
+void *cw_index_overlap(const cw_index *index, cw_span span)
+{
+    void **node = (void **)tfind(&span, &index->root, compare_spans);
+    return node ? *node : NULL;
+}
+
+void *cw_index_find(const cw_index *index, uint64_t address)
+{
+    return cw_index_overlap(index, (cw_span){address, 1});
+}
+
+void cw_index_remove(cw_index *index, void *object)
+{
+    tdelete(object, &index->root, compare_spans);
+    free(object);
+}
+
+void cw_index_clear(cw_index *index, void (*release)(void *object))
+{
+    tdestroy(index->root, release);
+    index->root = NULL;
+}

@@ -1,0 +1,124 @@
+#include "frontend/cuda/launch.h"
+
+#include "frontend/cuda/memory.h"
+#include "frontend/cuda/modules.h"
+#include "frontend/cuda/say.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static cw_result refuse_shared(cw_context *context, const cw_code_entry *kernel, size_t bytes)
+{
+    cw_error error;
+    cw_fail(&error,
+            "kernel %s: %zu bytes of dynamic shared memory are more than its limit of %" PRIu64
+            "; with cudaFuncAttributeMaxDynamicSharedMemorySize a block may have %" PRIu64
+            " bytes in all",
+            kernel->name, bytes, kernel->dynamic_shared_limit,
+            context->facts.shared_per_block_optin);
+    cw_queue_tell(&context->queue, error.text);
+    return CW_CUDA_INVALID_VALUE;
+}
+
+// A real GPU can use pinned memory in place, so the fault that follows here needs explaining.
+static void warn_if_pinned(cw_context *context, const cw_code_entry *kernel, const void *argument)
+{
+    uint64_t address;
+    memcpy(&address, argument, sizeof address);
+    if (cw_is_device_address(address) || !cw_allocation_at(context, address))
+        return;
+    cw_error error;
+    cw_fail(&error,
+            "kernel %s is given a pointer to pinned host memory, but mapped host memory is not "
+            "supported: an access through it faults",
+            kernel->name);
+    cw_queue_tell(&context->queue, error.text);
+}
+
+static bool pack(cw_context *context, const cw_code_entry *kernel, void *const *arguments,
+                 uint8_t *packed)
+{
+    for (size_t i = 0; i < kernel->facts.parameter_count; i++) {
+        const cw_parameter *parameter = &kernel->facts.parameters[i];
+        if (!arguments || !arguments[i])
+            return false;
+        memcpy(packed + parameter->offset, arguments[i], parameter->bytes);
+        if (parameter->bytes == sizeof(void *))
+            warn_if_pinned(context, kernel, arguments[i]);
+    }
+    return true;
+}
+
+cw_result cw_kernel_launch(cw_context *context, const void *key, cw_launch_shape shape,
+                           void *const *arguments)
+{
+    cw_host_command command = {.kind = CW_COMMAND_LAUNCH,
+                               .grid = {shape.grid.x, shape.grid.y, shape.grid.z},
+                               .block = {shape.block.x, shape.block.y, shape.block.z},
+                               .shared_bytes = (uint32_t)shape.shared_bytes};
+    cw_code_entry *kernel;
+    cw_result result = cw_kernel_find(context, key, &kernel);
+    if (!result)
+        result = cw_stream_address(context, shape.stream, &command);
+    if (result)
+        return result;
+    if (shape.shared_bytes > kernel->dynamic_shared_limit)
+        return refuse_shared(context, kernel, shape.shared_bytes);
+
+    uint8_t *packed = calloc(kernel->facts.parameter_bytes + 1, 1);
+    if (!packed)
+        return CW_CUDA_NO_MEMORY;
+    command.handle = kernel->handle;
+    command.data = packed;
+    command.data_bytes = kernel->facts.parameter_bytes;
+    result = pack(context, kernel, arguments, packed) ? cw_queue_call(&context->queue, command)
+                                                      : CW_CUDA_INVALID_VALUE;
+    free(packed);
+    return result;
+}
+
+cw_result cw_kernel_set_attribute(cw_context *context, const void *key, int attribute, int value)
+{
+    static atomic_bool said;
+    cw_code_entry *kernel;
+    cw_result result = cw_kernel_find(context, key, &kernel);
+    if (result)
+        return result;
+    if (attribute == CW_KERNEL_DYNAMIC_SHARED_LIMIT) {
+        if (value < 0)
+            return CW_CUDA_INVALID_VALUE;
+        if (kernel->facts.shared_bytes + (uint64_t)value > context->facts.shared_per_block_optin)
+            return refuse_shared(context, kernel, (size_t)value);
+        kernel->dynamic_shared_limit = (uint64_t)value;
+        return CW_CUDA_SUCCESS;
+    }
+    if (attribute == CW_KERNEL_PREFERRED_CARVEOUT && value >= -1 && value <= 100) {
+        kernel->preferred_carveout = value;
+        return CW_CUDA_SUCCESS;
+    }
+    if (attribute > CW_KERNEL_PREFERRED_CARVEOUT && attribute < CW_KERNEL_ATTRIBUTE_END)
+        return cw_unsupported("setting a kernel's cluster attributes", &said);
+    return CW_CUDA_INVALID_VALUE;
+}
+
+cw_result cw_kernel_occupancy(cw_context *context, const void *key, int block_threads,
+                              size_t shared_bytes, int *blocks)
+{
+    if (!blocks || block_threads <= 0)
+        return CW_CUDA_INVALID_VALUE;
+    cw_code_entry *kernel;
+    cw_result result = cw_kernel_find(context, key, &kernel);
+    *blocks = 0;
+    if (result || (uint64_t)block_threads > kernel->facts.max_threads ||
+        shared_bytes > kernel->dynamic_shared_limit)
+        return result;
+    result =
+        cw_queue_call(&context->queue, (cw_host_command){.kind = CW_COMMAND_OCCUPANCY,
+                                                         .handle = kernel->handle,
+                                                         .block = {(uint32_t)block_threads, 1, 1},
+                                                         .shared_bytes = (uint32_t)shared_bytes});
+    if (!result)
+        *blocks = (int)context->queue.answer.value;
+    return result;
+}

@@ -1,0 +1,266 @@
+#include "frontend/cuda/process.h"
+
+#include "frontend/cuda/run_record.h"
+#include "frontend/cuda/signals.h"
+
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    QUIET_SECONDS = 2,      // without a call, before the GPU runs on by itself
+    REQUEST_PAUSE_MS = 500, // for which an interrupted thread makes way for the statistics
+    CRASH_PAUSE_MS = 5000,  // and a crashed one
+};
+
+typedef enum phase { UNOPENED, OPEN, CLOSED } phase;
+
+static struct {
+    pthread_mutex_t lock; // over all but the atomics
+    cw_context context;
+    cw_run run;
+    phase phase;
+    unsigned calling_threads;
+    atomic_int owner;        // the process that opened the device, or 0
+    atomic_bool forked;      // this is a child of that process
+    atomic_int signal;       // the one that is ending the process, or 0
+    atomic_ulong calls;      // begun so far
+    _Atomic cw_result fault; // a copy of the queue's
+    sem_t wake_watcher;
+} process = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static _Thread_local volatile sig_atomic_t holds_lock;
+
+static void lock(void)
+{
+    pthread_mutex_lock(&process.lock);
+    holds_lock = true;
+}
+
+static void unlock(void)
+{
+    holds_lock = false;
+    pthread_mutex_unlock(&process.lock);
+}
+
+// Writes the statistics, if the device is open.
+static bool close_device(cw_ending ending, const char *message)
+{
+    if (process.phase != OPEN)
+        return true;
+    process.phase = CLOSED;
+    cw_error error;
+    bool closed = cw_device_close(process.context.queue.device, ending, message, &error);
+    if (process.run.turn == 1)
+        process.run.record->closed = true;
+    if (!closed && !process.context.queue.stopped)
+        cw_run_fail(&process.run, CW_ENDED_FAILED, &error);
+    cw_queue_release(&process.context.queue);
+    return closed;
+}
+
+// The program's exit handlers are skipped, since they could go on to print results.
+static noreturn void exit_failing(void)
+{
+    (void)fflush(stdout);
+    _exit(CW_EXIT_FAILURE);
+}
+
+static void end_if_due(void)
+{
+    const cw_queue *queue = &process.context.queue;
+    if (process.signal) {
+        cw_error message;
+        close_device(cw_signal_ending(process.signal, &message), message.text);
+        cw_die_by(process.signal);
+    }
+    if (queue->stopped) {
+        // The device reports all its failures alike, but only a peer can be at fault for one.
+        bool own =
+            queue->ending == CW_ENDED_PEER_FAILED && !cw_options_have_peer(&process.run.options);
+        cw_ending ending = own ? CW_ENDED_FAILED : queue->ending;
+        cw_run_fail(&process.run, ending, &queue->failure);
+        close_device(ending, queue->failure.text);
+        exit_failing();
+    }
+}
+
+// Statistics cannot be written from a handler. A thread inside a CUDA call sees process.signal and
+// writes them itself; otherwise the watcher does, while this thread stands still. The pause has an
+// end, because this thread may hold a lock of malloc's that the watcher needs.
+static void on_signal(int signal_number)
+{
+    bool request = cw_signal_is_request(signal_number);
+    if (getpid() != process.owner || (holds_lock && !request))
+        cw_die_by(signal_number);
+    atomic_compare_exchange_strong(&process.signal, &(int){0}, signal_number);
+    sem_post(&process.wake_watcher);
+    if (!holds_lock)
+        poll(NULL, 0, request ? REQUEST_PAUSE_MS : CRASH_PAUSE_MS);
+    if (!request)
+        cw_die_by(signal_number);
+}
+
+// A program that makes no call may be watching pinned memory for a copy to arrive. No other work
+// shows without a call, so for that the GPU stays still and the run stays repeatable.
+static void run_on(unsigned long calls)
+{
+    cw_queue *queue = &process.context.queue;
+    if (!queue->copies_to_host)
+        return;
+    queue->flags |= CW_COMMAND_WALL_CLOCK;
+    cw_queue_call(queue, (cw_host_command){.kind = CW_COMMAND_PING});
+    while (queue->copies_to_host && !queue->stopped && process.calls == calls)
+        cw_queue_advance(queue);
+}
+
+// Attends to the device while the program runs its own code.
+static void *watch(void *unused)
+{
+    (void)unused;
+    for (bool open = true; open;) {
+        unsigned long calls = process.calls;
+        struct timespec deadline;
+        clock_gettime(CLOCK_MONOTONIC, &deadline);
+        deadline.tv_sec += QUIET_SECONDS;
+        sem_clockwait(&process.wake_watcher, CLOCK_MONOTONIC, &deadline);
+        lock();
+        open = process.phase == OPEN;
+        if (open && !process.signal && process.calls == calls)
+            run_on(calls);
+        cw_process_leave();
+    }
+    return NULL;
+}
+
+static bool start_watcher(cw_error *error)
+{
+    pthread_t watcher;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(&watcher, NULL, watch, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started)
+        pthread_detach(watcher);
+    return started || cw_fail(error, "cannot start a thread");
+}
+
+static void on_fork(void)
+{
+    process.forked = true;
+}
+
+// Runs after the program's own exit handlers and destructors, which may still make CUDA calls.
+__attribute__((destructor)) static void on_exit_of_process(void)
+{
+    // With the lock held, a signal handler has called exit in the middle of a simulation step.
+    if (getpid() != process.owner || holds_lock)
+        return;
+    lock();
+    if (process.phase == OPEN)
+        cw_queue_wait_all(&process.context.queue);
+    end_if_due();
+    if (!close_device(CW_ENDED_COMPLETED, NULL))
+        exit_failing();
+    cw_process_leave();
+}
+
+static void open_device(void)
+{
+    cw_queue *queue = &process.context.queue;
+    cw_error error;
+    if (!cw_run_join(&process.run, &error)) {
+        cw_queue_stop(queue, CW_ENDED_FAILED, &error);
+        return;
+    }
+    process.owner = getpid();
+    sem_init(&process.wake_watcher, 0, 0);
+    pthread_atfork(NULL, NULL, on_fork);
+    (void)at_quick_exit(on_exit_of_process);
+    cw_signals_catch(on_signal);
+    cw_device *device = cw_device_open(&process.run.options, &process.signal, &error);
+    if (!device) {
+        cw_queue_stop(queue, CW_ENDED_PEER_FAILED, &error);
+        return;
+    }
+    process.phase = OPEN;
+    if (cw_context_start(&process.context, device))
+        cw_queue_stop(queue, CW_ENDED_PEER_FAILED, &(cw_error){"the GPU will not describe itself"});
+    else if (!start_watcher(&error))
+        cw_queue_stop(queue, CW_ENDED_FAILED, &error);
+}
+
+cw_result cw_process_enter(cw_context **context)
+{
+    static _Thread_local bool counted;
+    if (process.forked)
+        return CW_CUDA_NOT_INITIALIZED;
+    if (holds_lock) // an exit handler, run by a signal handler that interrupted a call
+        return CW_CUDA_UNLOADING;
+    process.calls++;
+    lock();
+    if (process.phase == UNOPENED)
+        open_device();
+    end_if_due();
+    if (process.phase == CLOSED) {
+        unlock();
+        return CW_CUDA_UNLOADING;
+    }
+    // The order of two threads' calls is up to the host's scheduler.
+    if (!counted && ++process.calling_threads > 1)
+        process.context.queue.flags |= CW_COMMAND_WALL_CLOCK;
+    counted = true;
+    *context = &process.context;
+    return CW_CUDA_SUCCESS;
+}
+
+// The program that `cowarp run` itself started is sure to be the one that the peers wait for.
+static bool peers_wait_for_this_process(void)
+{
+    cw_error ignored;
+    return cw_run_attach(&process.run, &ignored) && process.run.record->program == getpid() &&
+           cw_options_have_peer(&process.run.record->options);
+}
+
+cw_context *cw_process_enter_registry(void)
+{
+    if (process.forked || holds_lock)
+        return NULL;
+    lock();
+    // Connecting before `main` shows a missing or dying peer without waiting for the first call.
+    if (process.phase == UNOPENED && peers_wait_for_this_process())
+        open_device();
+    end_if_due();
+    return &process.context;
+}
+
+void cw_process_leave(void)
+{
+    end_if_due();
+    process.fault = process.context.queue.fault;
+    unlock();
+}
+
+cw_result cw_process_fault(void)
+{
+    return process.fault;
+}
+
+noreturn void cw_process_refuse(const cw_error *error)
+{
+    cw_error ignored;
+    if (!process.forked && !holds_lock) {
+        lock();
+        cw_run_attach(&process.run, &ignored);
+        cw_queue_stop(&process.context.queue, CW_ENDED_FAILED, error);
+        end_if_due();
+    }
+    cw_run_fail(&process.run, CW_ENDED_FAILED, error);
+    exit_failing();
+}

@@ -1,0 +1,45 @@
+// What a CUDA call returns. The numbers, names and texts are those that programs expect.
+#ifndef CW_RESULT_H
+#define CW_RESULT_H
+
+// X(NAME, number, name in the runtime API, text)
+// clang-format off
+#define CW_RESULTS(X) \
+    X(SUCCESS, 0, cudaSuccess, "no error") \
+    X(INVALID_VALUE, 1, cudaErrorInvalidValue, "invalid argument") \
+    X(NO_MEMORY, 2, cudaErrorMemoryAllocation, "out of memory") \
+    X(NOT_INITIALIZED, 3, cudaErrorInitializationError, "initialization error") \
+    X(UNLOADING, 4, cudaErrorCudartUnloading, "driver shutting down") \
+    X(INVALID_CONFIGURATION, 9, cudaErrorInvalidConfiguration, "invalid configuration argument") \
+    X(INVALID_PITCH, 12, cudaErrorInvalidPitchValue, "invalid pitch argument") \
+    X(INVALID_SYMBOL, 13, cudaErrorInvalidSymbol, "invalid device symbol") \
+    X(INVALID_DEVICE_POINTER, 17, cudaErrorInvalidDevicePointer, "invalid device pointer") \
+    X(INVALID_DIRECTION, 21, cudaErrorInvalidMemcpyDirection, "invalid copy direction for memcpy") \
+    X(MISSING_CONFIGURATION, 52, cudaErrorMissingConfiguration, "__global__ function call is not configured") \
+    X(INVALID_FUNCTION, 98, cudaErrorInvalidDeviceFunction, "invalid device function") \
+    X(NO_DEVICE, 100, cudaErrorNoDevice, "no CUDA-capable device is detected") \
+    X(INVALID_DEVICE, 101, cudaErrorInvalidDevice, "invalid device ordinal") \
+    X(NO_KERNEL_IMAGE, 209, cudaErrorNoKernelImageForDevice, "no kernel image is available for execution on the device") \
+    X(UNSUPPORTED_LIMIT, 215, cudaErrorUnsupportedLimit, "limit is not supported on this architecture") \
+    X(INVALID_PTX, 218, cudaErrorInvalidPtx, "a PTX JIT compilation failed") \
+    X(INVALID_HANDLE, 400, cudaErrorInvalidResourceHandle, "invalid resource handle") \
+    X(NOT_FOUND, 500, cudaErrorSymbolNotFound, "named symbol not found") \
+    X(NOT_READY, 600, cudaErrorNotReady, "device not ready") \
+    X(ILLEGAL_ADDRESS, 700, cudaErrorIllegalAddress, "an illegal memory access was encountered") \
+    X(NO_RESOURCES, 701, cudaErrorLaunchOutOfResources, "too many resources requested for launch") \
+    X(ALREADY_PINNED, 712, cudaErrorHostMemoryAlreadyRegistered, "part or all of the requested memory range is already mapped") \
+    X(NOT_PINNED, 713, cudaErrorHostMemoryNotRegistered, "pointer does not correspond to a registered memory region") \
+    X(MISALIGNED, 716, cudaErrorMisalignedAddress, "misaligned address") \
+    X(LAUNCH_FAILURE, 719, cudaErrorLaunchFailure, "unspecified launch failure") \
+    X(NOT_SUPPORTED, 801, cudaErrorNotSupported, "operation not supported") \
+    X(UNKNOWN, 999, cudaErrorUnknown, "unknown error")
+// clang-format on
+
+// Zero is success, so `if (result) return result;` passes a failure on.
+typedef enum cw_result {
+#define X(name, number, runtime_name, text) CW_CUDA_##name = (number),
+    CW_RESULTS(X)
+#undef X
+} cw_result;
+
+#endif

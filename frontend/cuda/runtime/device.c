@@ -1,0 +1,140 @@
+// Entry points about the device as a whole. There is one, numbered 0.
+#include "frontend/cuda/attributes.h"
+#include "frontend/cuda/runtime/entry.h"
+
+#include <string.h>
+
+enum { DEVICE_FLAGS = 0xff, CACHE_PREFERENCES = 4, BANK_SIZES = 3, FOUR_BYTE_BANKS = 1 };
+
+static cw_result give(int *to, int value)
+{
+    if (!to)
+        return cw_runtime_note(CW_CUDA_INVALID_VALUE);
+    *to = value;
+    return CW_CUDA_SUCCESS;
+}
+
+static cw_result require(bool valid, cw_result otherwise)
+{
+    return cw_runtime_note(valid ? CW_CUDA_SUCCESS : otherwise);
+}
+
+CW_EXPORT cw_result cudaRuntimeGetVersion(int *version)
+{
+    return give(version, CW_RUNTIME_VERSION);
+}
+
+CW_EXPORT cw_result cudaDriverGetVersion(int *version)
+{
+    return give(version, CW_RUNTIME_VERSION);
+}
+
+CW_EXPORT cw_result cudaGetDeviceCount(int *count)
+{
+    return give(count, 1);
+}
+
+CW_EXPORT cw_result cudaGetDevice(int *device)
+{
+    return give(device, 0);
+}
+
+CW_EXPORT cw_result cudaSetDevice(int device)
+{
+    return require(device == 0, CW_CUDA_INVALID_DEVICE);
+}
+
+CW_EXPORT cw_result cudaChooseDevice(int *device, const cw_device_properties *wanted)
+{
+    return wanted ? give(device, 0) : cw_runtime_note(CW_CUDA_INVALID_VALUE);
+}
+
+CW_EXPORT cw_result cudaDeviceCanAccessPeer(int *can, int device, int peer)
+{
+    return device || peer ? cw_runtime_note(CW_CUDA_INVALID_DEVICE) : give(can, false);
+}
+
+// Hints that the model does not follow.
+CW_EXPORT cw_result cudaDeviceSetCacheConfig(unsigned preference)
+{
+    return require(preference < CACHE_PREFERENCES, CW_CUDA_INVALID_VALUE);
+}
+
+CW_EXPORT cw_result cudaDeviceGetCacheConfig(int *preference)
+{
+    return give(preference, 0);
+}
+
+CW_EXPORT cw_result cudaDeviceSetSharedMemConfig(unsigned bank_size)
+{
+    return require(bank_size < BANK_SIZES, CW_CUDA_INVALID_VALUE);
+}
+
+CW_EXPORT cw_result cudaDeviceGetSharedMemConfig(int *bank_size)
+{
+    return give(bank_size, FOUR_BYTE_BANKS);
+}
+
+CW_EXPORT cw_result cudaFuncSetCacheConfig(const void *kernel, unsigned preference)
+{
+    return kernel ? cudaDeviceSetCacheConfig(preference)
+                  : cw_runtime_note(CW_CUDA_INVALID_FUNCTION);
+}
+
+CW_EXPORT cw_result cudaFuncSetSharedMemConfig(const void *kernel, unsigned bank_size)
+{
+    return kernel ? cudaDeviceSetSharedMemConfig(bank_size)
+                  : cw_runtime_note(CW_CUDA_INVALID_FUNCTION);
+}
+
+// The statistics always cover the whole run.
+CW_EXPORT cw_result cudaProfilerStart(void)
+{
+    return CW_CUDA_SUCCESS;
+}
+
+CW_EXPORT cw_result cudaProfilerStop(void)
+{
+    return CW_CUDA_SUCCESS;
+}
+
+static cw_result describe(const cw_context *context, cw_device_properties *properties)
+{
+    if (!properties)
+        return CW_CUDA_INVALID_VALUE;
+    *properties = (cw_device_properties){.totalGlobalMem = context->facts.memory_bytes};
+    memcpy(properties->name, context->name, sizeof context->name);
+#define X(member, attribute) \
+    properties->member = cw_attribute_value(&context->facts, CW_ATTRIBUTE_##attribute);
+    CW_PROPERTIES(X)
+#undef X
+    return CW_CUDA_SUCCESS;
+}
+
+CW_EXPORT cw_result cudaGetDeviceProperties(cw_device_properties *properties, int device)
+{
+    CW_RETURN_LOCKED(device ? CW_CUDA_INVALID_DEVICE : describe(context, properties));
+}
+
+CW_EXPORT cw_result cudaDeviceGetAttribute(int *value, int attribute, int device)
+{
+    CW_RETURN_LOCKED(device ? CW_CUDA_INVALID_DEVICE
+                            : cw_attribute_get(&context->facts, attribute, value));
+}
+
+// The flags choose how a host thread waits, which takes no simulated time.
+static cw_result set_flags(cw_context *context, unsigned flags)
+{
+    if (flags > DEVICE_FLAGS)
+        return CW_CUDA_INVALID_VALUE;
+    context->device_flags = flags;
+    return CW_CUDA_SUCCESS;
+}
+
+// clang-format off
+CW_ENTRY(cudaSetDeviceFlags, (unsigned flags), set_flags(context, flags))
+CW_ENTRY(cudaGetDeviceFlags, (int *flags), give(flags, (int)context->device_flags))
+CW_ENTRY(cudaDeviceGetLimit, (size_t *value, cw_limit limit), cw_limit_get(context, limit, value))
+CW_ENTRY(cudaDeviceSetLimit, (cw_limit limit, size_t value), cw_limit_set(context, limit, value))
+CW_ENTRY(cudaDeviceSynchronize, (void), cw_queue_wait_all(&context->queue))
+// clang-format on

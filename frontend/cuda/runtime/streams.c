@@ -1,0 +1,82 @@
+// Entry points for streams and events.
+#include "frontend/cuda/runtime/entry.h"
+
+// Answers a question to which every stream says 0: its priority, device and capture status.
+static cw_result give_zero(cw_context *context, cw_handle stream, int *answer)
+{
+    unsigned flags;
+    if (!answer)
+        return CW_CUDA_INVALID_VALUE;
+    *answer = 0;
+    return cw_stream_flags(context, stream, &flags);
+}
+
+// This is how CUDA says that a device has no priorities. Any priority is then taken as 0.
+CW_EXPORT cw_result cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
+{
+    if (least)
+        *least = 0;
+    if (greatest)
+        *greatest = 0;
+    return CW_CUDA_SUCCESS;
+}
+
+// clang-format off
+CW_ENTRY(cudaStreamCreate, (cw_handle *stream),
+    cw_stream_create(context, stream, 0))
+
+CW_ENTRY(cudaStreamCreateWithFlags, (cw_handle *stream, unsigned flags),
+    cw_stream_create(context, stream, flags))
+
+CW_ENTRY(cudaStreamCreateWithPriority,
+    (cw_handle *stream, unsigned flags, __attribute__((unused)) int priority),
+    cw_stream_create(context, stream, flags))
+
+CW_ENTRY(cudaStreamDestroy, (cw_handle stream),
+    cw_stream_destroy(context, stream))
+
+CW_STREAM_ENTRY(cudaStreamSynchronize, _ptsz, (cw_handle stream),
+    cw_stream_wait(context, ON(stream)))
+
+CW_STREAM_ENTRY(cudaStreamQuery, _ptsz, (cw_handle stream),
+    cw_stream_query(context, ON(stream)))
+
+CW_STREAM_ENTRY(cudaStreamWaitEvent, _ptsz, (cw_handle stream, cw_handle event, unsigned flags),
+    cw_stream_wait_event(context, ON(stream), event, flags))
+
+CW_STREAM_ENTRY(cudaStreamGetFlags, _ptsz, (cw_handle stream, unsigned *flags),
+    cw_stream_flags(context, ON(stream), flags))
+
+CW_STREAM_ENTRY(cudaStreamGetPriority, _ptsz, (cw_handle stream, int *priority),
+    give_zero(context, ON(stream), priority))
+
+CW_STREAM_ENTRY(cudaStreamGetDevice, _ptsz, (cw_handle stream, int *device),
+    give_zero(context, ON(stream), device))
+
+CW_STREAM_ENTRY(cudaStreamIsCapturing, _ptsz, (cw_handle stream, int *status),
+    give_zero(context, ON(stream), status))
+
+CW_ENTRY(cudaEventCreate, (cw_handle *event),
+    cw_event_create(context, event, 0))
+
+CW_ENTRY(cudaEventCreateWithFlags, (cw_handle *event, unsigned flags),
+    cw_event_create(context, event, flags))
+
+CW_ENTRY(cudaEventDestroy, (cw_handle event),
+    cw_event_destroy(context, event))
+
+CW_STREAM_ENTRY(cudaEventRecord, _ptsz, (cw_handle event, cw_handle stream),
+    cw_event_record(context, event, ON(stream), 0))
+
+CW_STREAM_ENTRY(cudaEventRecordWithFlags, _ptsz, (cw_handle event, cw_handle stream, unsigned flags),
+    cw_event_record(context, event, ON(stream), flags))
+
+CW_ENTRY(cudaEventSynchronize, (cw_handle event),
+    cw_event_wait(context, event))
+
+CW_ENTRY(cudaEventQuery, (cw_handle event),
+    cw_event_query(context, event))
+
+CW_ENTRY(cudaEventElapsedTime, (float *milliseconds, cw_handle start, cw_handle end),
+    cw_event_elapsed(context, milliseconds, start, end))
+// clang-format on

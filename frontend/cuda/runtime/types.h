@@ -1,0 +1,113 @@
+// The structures of the CUDA 13 runtime's binary interface. Members that are filled in keep CUDA's
+// names, so that a test can hold each against the toolkit's headers.
+#ifndef CW_RUNTIME_TYPES_H
+#define CW_RUNTIME_TYPES_H
+
+#include "frontend/cuda/launch.h"
+
+enum { CW_RUNTIME_MAJOR = 13, CW_RUNTIME_VERSION = 13000 };
+
+// What nvcc's generated code registers for each translation unit.
+typedef struct cw_fatbin_wrapper {
+    uint32_t magic, version;
+    const void *fatbin, *relocatable_parts;
+} cw_fatbin_wrapper;
+
+enum { CW_WRAPPER_MAGIC = 0x466243B1, CW_WRAPPER_WHOLE_PROGRAM = 1 };
+
+// cudaDeviceProp. The unnamed stretches describe features that are absent, and stay 0.
+typedef struct cw_device_properties {
+    char name[256];
+    char identifiers[32];
+    size_t totalGlobalMem, sharedMemPerBlock;
+    int regsPerBlock, warpSize;
+    size_t memPitch;
+    int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3];
+    size_t totalConstMem;
+    int major, minor;
+    size_t textureAlignment, texturePitchAlignment;
+    int multiProcessorCount;
+    int mapping_and_texture_limits[40];
+    size_t surfaceAlignment;
+    int concurrency_and_bus[6];
+    int asyncEngineCount, unifiedAddressing, memoryBusWidth, l2CacheSize;
+    int persisting_l2;
+    int maxThreadsPerMultiProcessor;
+    int stream_priorities;
+    int globalL1CacheSupported, localL1CacheSupported;
+    size_t sharedMemPerMultiprocessor;
+    int regsPerMultiprocessor;
+    int managed_memory[9];
+    size_t sharedMemPerBlockOptin;
+    int page_tables[2];
+    int maxBlocksPerMultiProcessor;
+    int access_policy;
+    size_t reservedSharedMemPerBlock;
+    int hostRegisterSupported;
+    int later_features[75];
+} cw_device_properties;
+
+// X(member, cw_attribute): the members that repeat an attribute.
+#define CW_PROPERTIES(X)                              \
+    X(sharedMemPerBlock, BLOCK_SHARED)                \
+    X(regsPerBlock, BLOCK_REGISTERS)                  \
+    X(warpSize, WARP_SIZE)                            \
+    X(memPitch, PITCH)                                \
+    X(maxThreadsPerBlock, BLOCK_THREADS)              \
+    X(maxThreadsDim[0], BLOCK_X)                      \
+    X(maxThreadsDim[1], BLOCK_Y)                      \
+    X(maxThreadsDim[2], BLOCK_Z)                      \
+    X(maxGridSize[0], GRID_X)                         \
+    X(maxGridSize[1], GRID_Y)                         \
+    X(maxGridSize[2], GRID_Z)                         \
+    X(totalConstMem, CONSTANT_BYTES)                  \
+    X(major, MAJOR)                                   \
+    X(minor, MINOR)                                   \
+    X(textureAlignment, TEXTURE_ALIGNMENT)            \
+    X(texturePitchAlignment, TEXTURE_PITCH_ALIGNMENT) \
+    X(multiProcessorCount, SM_COUNT)                  \
+    X(surfaceAlignment, SURFACE_ALIGNMENT)            \
+    X(asyncEngineCount, COPY_ENGINES)                 \
+    X(unifiedAddressing, UNIFIED_ADDRESSING)          \
+    X(memoryBusWidth, MEMORY_BUS)                     \
+    X(l2CacheSize, L2_BYTES)                          \
+    X(maxThreadsPerMultiProcessor, SM_THREADS)        \
+    X(globalL1CacheSupported, GLOBAL_L1)              \
+    X(localL1CacheSupported, LOCAL_L1)                \
+    X(sharedMemPerMultiprocessor, SM_SHARED)          \
+    X(regsPerMultiprocessor, SM_REGISTERS)            \
+    X(sharedMemPerBlockOptin, BLOCK_SHARED_OPTIN)     \
+    X(maxBlocksPerMultiProcessor, SM_BLOCKS)          \
+    X(reservedSharedMemPerBlock, RESERVED_SHARED)     \
+    X(hostRegisterSupported, HOST_REGISTER)
+
+// cudaFuncAttributes
+typedef struct cw_function_attributes {
+    size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
+    int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, cacheModeCA;
+    int maxDynamicSharedSizeBytes, preferredShmemCarveout;
+    int clusters_and_reserved[22];
+} cw_function_attributes;
+
+enum { CW_MEMORY_UNREGISTERED, CW_MEMORY_HOST, CW_MEMORY_DEVICE };
+
+// cudaPointerAttributes
+typedef struct cw_pointer_attributes {
+    int type, device;
+    const void *devicePointer, *hostPointer;
+    long reserved[8];
+} cw_pointer_attributes;
+
+// cudaLaunchConfig_t
+typedef struct cw_launch_config {
+    cw_launch_shape shape;
+    const void *attrs;
+    unsigned numAttrs;
+} cw_launch_config;
+
+// cudaChannelFormatDesc
+typedef struct cw_channel_format {
+    int x, y, z, w, f;
+} cw_channel_format;
+
+#endif

@@ -1,0 +1,42 @@
+#include "frontend/cuda/signals.h"
+
+#include "gpu_model/basics.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+static const int endings[] = {SIGINT,  SIGTERM, SIGHUP, SIGPIPE, SIGABRT,
+                              SIGSEGV, SIGBUS,  SIGFPE, SIGILL};
+
+bool cw_signal_is_request(int signal_number)
+{
+    return signal_number == SIGINT || signal_number == SIGTERM || signal_number == SIGHUP;
+}
+
+void cw_signals_catch(void (*handler)(int signal_number))
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART}, before;
+    sigemptyset(&action.sa_mask);
+    for (size_t i = 0; i < CW_COUNT_OF(endings); i++)
+        if (sigaction(endings[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            sigaction(endings[i], &action, NULL);
+}
+
+cw_ending cw_signal_ending(int signal_number, cw_error *message)
+{
+    cw_fail(message, "the program was ended by signal %d (%s)", signal_number,
+            strsignal(signal_number));
+    return cw_signal_is_request(signal_number) ? CW_ENDED_INTERRUPTED : CW_ENDED_FAILED;
+}
+
+noreturn void cw_die_by(int signal_number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal_number);
+    (void)signal(signal_number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    (void)raise(signal_number);
+    _exit(128 + signal_number); // the first process of a container is immune
+}

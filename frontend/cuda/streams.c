@@ -1,0 +1,185 @@
+#include "frontend/cuda/streams.h"
+
+// A handle is one of these plus the object's number, so one kind never passes for the other.
+#define STREAM_HANDLES 0x100000000000ULL
+#define EVENT_HANDLES 0x180000000000ULL
+
+enum { EVENT_NO_TIMING = 2, EVENT_INTERPROCESS = 4, EVENT_FLAGS = 7 };
+
+typedef struct stream_state {
+    cw_span handle;
+    bool non_blocking;
+} stream_state;
+
+typedef struct event_state {
+    cw_span handle;
+    bool timed;
+    uint64_t mark; // the id of its latest recording, or 0
+    cw_time time_ps;
+} event_state;
+
+cw_result cw_stream_address(cw_context *context, cw_handle stream, cw_host_command *command)
+{
+    static _Thread_local uint64_t own_stream;
+    if (stream <= CW_STREAM_LEGACY) {
+        command->stream = 0;
+    } else if (stream == CW_STREAM_PER_THREAD) {
+        if (!own_stream)
+            own_stream = ++context->stream_count;
+        command->stream = own_stream;
+    } else {
+        const stream_state *state = cw_index_find(&context->streams, stream);
+        if (!state)
+            return CW_CUDA_INVALID_HANDLE;
+        command->stream = stream - STREAM_HANDLES;
+        command->flags |= state->non_blocking ? CW_COMMAND_NON_BLOCKING : 0;
+    }
+    return CW_CUDA_SUCCESS;
+}
+
+cw_result cw_stream_create(cw_context *context, cw_handle *stream, unsigned flags)
+{
+    if (!stream || flags > CW_STREAM_NON_BLOCKING)
+        return CW_CUDA_INVALID_VALUE;
+    cw_span handle = {STREAM_HANDLES + ++context->stream_count, 1};
+    stream_state *state = cw_index_add(&context->streams, handle, sizeof *state);
+    if (!state)
+        return CW_CUDA_NO_MEMORY;
+    state->non_blocking = flags;
+    *stream = handle.start;
+    return CW_CUDA_SUCCESS;
+}
+
+cw_result cw_stream_destroy(cw_context *context, cw_handle stream)
+{
+    stream_state *state = cw_index_find(&context->streams, stream);
+    if (!state)
+        return CW_CUDA_INVALID_HANDLE;
+    cw_index_remove(&context->streams, state);
+    return CW_CUDA_SUCCESS;
+}
+
+cw_result cw_stream_flags(cw_context *context, cw_handle stream, unsigned *flags)
+{
+    cw_host_command place = {0};
+    cw_result result = flags ? cw_stream_address(context, stream, &place) : CW_CUDA_INVALID_VALUE;
+    if (!result)
+        *flags = place.flags & CW_COMMAND_NON_BLOCKING ? CW_STREAM_NON_BLOCKING : 0;
+    return result;
+}
+
+cw_result cw_stream_wait(cw_context *context, cw_handle stream)
+{
+    cw_host_command place = {0};
+    cw_result result = cw_stream_address(context, stream, &place);
+    return result ? result : cw_queue_wait_stream(&context->queue, place.stream);
+}
+
+// Lets a round trip's worth of simulated time pass, so that a program's polling loop ends.
+static cw_result poll_once(cw_queue *queue)
+{
+    cw_result result = cw_queue_call(queue, (cw_host_command){.kind = CW_COMMAND_PING});
+    return result ? result : queue->fault;
+}
+
+cw_result cw_stream_query(cw_context *context, cw_handle stream)
+{
+    cw_host_command place = {0};
+    cw_result result = cw_stream_address(context, stream, &place);
+    if (!result)
+        result = poll_once(&context->queue);
+    if (result)
+        return result;
+    return cw_queue_is_idle(&context->queue, place.stream) ? CW_CUDA_SUCCESS : CW_CUDA_NOT_READY;
+}
+
+cw_result cw_stream_wait_event(cw_context *context, cw_handle stream, cw_handle event,
+                               unsigned flags)
+{
+    const event_state *state = cw_index_find(&context->events, event);
+    if (!state)
+        return CW_CUDA_INVALID_HANDLE;
+    if (flags) // the only one is for graph capture
+        return CW_CUDA_INVALID_VALUE;
+    cw_host_command command = {.kind = CW_COMMAND_WAIT, .handle = state->mark};
+    cw_result result = cw_stream_address(context, stream, &command);
+    if (result || cw_queue_is_done(&context->queue, state->mark))
+        return result;
+    return cw_queue_call(&context->queue, command);
+}
+
+cw_result cw_event_create(cw_context *context, cw_handle *event, unsigned flags)
+{
+    bool timed = !(flags & EVENT_NO_TIMING);
+    if (!event || flags > EVENT_FLAGS || (timed && flags & EVENT_INTERPROCESS))
+        return CW_CUDA_INVALID_VALUE;
+    cw_span handle = {EVENT_HANDLES + ++context->event_count, 1};
+    event_state *state = cw_index_add(&context->events, handle, sizeof *state);
+    if (!state)
+        return CW_CUDA_NO_MEMORY;
+    state->timed = timed;
+    *event = handle.start;
+    return CW_CUDA_SUCCESS;
+}
+
+cw_result cw_event_destroy(cw_context *context, cw_handle event)
+{
+    event_state *state = cw_index_find(&context->events, event);
+    if (!state)
+        return CW_CUDA_INVALID_HANDLE;
+    cw_queue_forget(&context->queue, state->mark);
+    cw_index_remove(&context->events, state);
+    return CW_CUDA_SUCCESS;
+}
+
+cw_result cw_event_record(cw_context *context, cw_handle event, cw_handle stream, unsigned flags)
+{
+    event_state *state = cw_index_find(&context->events, event);
+    if (!state)
+        return CW_CUDA_INVALID_HANDLE;
+    if (flags) // the only one is for graph capture
+        return CW_CUDA_INVALID_VALUE;
+    cw_host_command command = {.kind = CW_COMMAND_MARK};
+    cw_result result = cw_stream_address(context, stream, &command);
+    if (result)
+        return result;
+    cw_queue_forget(&context->queue, state->mark);
+    cw_queue_post(&context->queue, command, (cw_attachment){.done_ps = &state->time_ps});
+    state->mark = context->queue.last_id;
+    return cw_queue_settle(&context->queue);
+}
+
+cw_result cw_event_wait(cw_context *context, cw_handle event)
+{
+    const event_state *state = cw_index_find(&context->events, event);
+    return state ? cw_queue_wait(&context->queue, state->mark) : CW_CUDA_INVALID_HANDLE;
+}
+
+cw_result cw_event_query(cw_context *context, cw_handle event)
+{
+    const event_state *state = cw_index_find(&context->events, event);
+    cw_result result = state ? poll_once(&context->queue) : CW_CUDA_INVALID_HANDLE;
+    if (result)
+        return result;
+    return cw_queue_is_done(&context->queue, state->mark) ? CW_CUDA_SUCCESS : CW_CUDA_NOT_READY;
+}
+
+cw_result cw_event_elapsed(cw_context *context, float *milliseconds, cw_handle start, cw_handle end)
+{
+    const event_state *pair[] = {cw_index_find(&context->events, start),
+                                 cw_index_find(&context->events, end)};
+    if (!milliseconds)
+        return CW_CUDA_INVALID_VALUE;
+    for (size_t i = 0; i < CW_COUNT_OF(pair); i++)
+        if (!pair[i] || !pair[i]->timed || !pair[i]->mark)
+            return CW_CUDA_INVALID_HANDLE;
+    for (size_t i = 0; i < CW_COUNT_OF(pair); i++) {
+        if (cw_queue_is_done(&context->queue, pair[i]->mark))
+            continue;
+        cw_result result = cw_event_query(context, pair[i]->handle.start);
+        if (result)
+            return result;
+    }
+    *milliseconds = (float)((double)(int64_t)(pair[1]->time_ps - pair[0]->time_ps) / 1e9);
+    return CW_CUDA_SUCCESS;
+}

@@ -1,0 +1,33 @@
+// Streams and events. To the GPU a stream is only a number, and an event is a MARK command.
+#ifndef CW_STREAMS_H
+#define CW_STREAMS_H
+
+#include "frontend/cuda/context.h"
+
+// What a program holds for a stream or an event. It is checked on each use.
+typedef uintptr_t cw_handle;
+
+// The two default streams. A null handle also means the first.
+enum { CW_STREAM_LEGACY = 1, CW_STREAM_PER_THREAD = 2 };
+enum { CW_STREAM_NON_BLOCKING = 1 };
+
+// Sets the command's stream and flags.
+cw_result cw_stream_address(cw_context *context, cw_handle stream, cw_host_command *command);
+
+cw_result cw_stream_create(cw_context *context, cw_handle *stream, unsigned flags);
+cw_result cw_stream_destroy(cw_context *context, cw_handle stream); // its work goes on
+cw_result cw_stream_flags(cw_context *context, cw_handle stream, unsigned *flags);
+cw_result cw_stream_wait(cw_context *context, cw_handle stream);
+cw_result cw_stream_query(cw_context *context, cw_handle stream);
+cw_result cw_stream_wait_event(cw_context *context, cw_handle stream, cw_handle event,
+                               unsigned flags);
+
+cw_result cw_event_create(cw_context *context, cw_handle *event, unsigned flags);
+cw_result cw_event_destroy(cw_context *context, cw_handle event);
+cw_result cw_event_record(cw_context *context, cw_handle event, cw_handle stream, unsigned flags);
+cw_result cw_event_wait(cw_context *context, cw_handle event);
+cw_result cw_event_query(cw_context *context, cw_handle event);
+cw_result cw_event_elapsed(cw_context *context, float *milliseconds, cw_handle start,
+                           cw_handle end);
+
+#endif
