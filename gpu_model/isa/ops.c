@@ -2,17 +2,6 @@
 // variant for sm_80, counted in instructions of its busiest class.
 #include "gpu_model/isa/variants.h"
 
-enum {
-    R_NONE = 1 << CW_ROUND_UNSTATED,
-    R_NEAREST = 1 << CW_ROUND_NEAREST,
-    R_NEAREST_ZERO = R_NEAREST | 1 << CW_ROUND_ZERO,
-    R_IEEE = R_NEAREST_ZERO | 1 << CW_ROUND_DOWN | 1 << CW_ROUND_UP,
-    R_AWAY = 1 << CW_ROUND_AWAY,
-    R_INTEGER = 15 << CW_ROUND_NEAREST_INTEGER,
-    F_FTZ_SAT = F_FTZ | F_SAT,
-    F_MMA = F_SYNC | F_ALIGNED | F_ROW | F_COL,
-};
-
 #define LO_HI MODES(LO, HI)
 #define EQUALITY MODES(EQ, NE)
 #define SIGNED_ORDER MODES(EQ, GE)

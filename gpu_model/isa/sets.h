@@ -1,4 +1,4 @@
-// Short names for sets of types, modes and flags, for the tables that match forms.
+// Short names for sets of types, flags, roundings and modes, for the tables that match forms.
 #ifndef CW_SETS_H
 #define CW_SETS_H
 
@@ -23,12 +23,24 @@ enum {
     T_ANY64 = T_B64 | T_INT64 | T_F64,
     T_HALVES = T_F16 | T_F16X2,
     T_BFLOATS = T_BF16 | T_BF16X2,
+    T_ALL = (1 << CW_TYPE_COUNT) - 1,
 };
 
 enum {
 #define X(name, text, bit) F_##name = CW_FLAG_##name,
     CW_FLAGS(X)
 #undef X
+};
+
+enum {
+    R_NONE = 1 << CW_ROUND_UNSTATED,
+    R_NEAREST = 1 << CW_ROUND_NEAREST,
+    R_NEAREST_ZERO = R_NEAREST | 1 << CW_ROUND_ZERO,
+    R_IEEE = R_NEAREST_ZERO | 1 << CW_ROUND_DOWN | 1 << CW_ROUND_UP,
+    R_AWAY = 1 << CW_ROUND_AWAY,
+    R_INTEGER = 15 << CW_ROUND_NEAREST_INTEGER,
+    F_FTZ_SAT = F_FTZ | F_SAT,
+    F_MMA = F_SYNC | F_ALIGNED | F_ROW | F_COL,
 };
 
 #define MODE(name) (UINT64_C(1) << CW_MODE_##name)

@@ -1,0 +1,93 @@
+// What atom and red do to one element of memory.
+#include "gpu_model/exec/handlers.h"
+#include "gpu_model/exec/ops/formats.h"
+#include "gpu_model/exec/ops/scalars.h"
+#include "gpu_model/isa/sets.h"
+
+// `updated` is an expression of `old`, and of the operands `x[0]` and, for cas, `x[1]`.
+#define ATOMIC_OF(count, name, type, updated)         \
+    static void name(uint8_t *memory, uint8_t *value) \
+    {                                                 \
+        type old, x[count];                           \
+        memcpy(&old, memory, sizeof old);             \
+        memcpy(x, value, sizeof x);                   \
+        type result = updated;                        \
+        memcpy(memory, &result, sizeof result);       \
+        memcpy(value, &old, sizeof old);              \
+    }
+#define ATOMIC(name, type, updated) ATOMIC_OF(1, name, type, updated)
+#define UNSIGNED(name, updated) \
+    ATOMIC(name##_u32, uint32_t, updated) ATOMIC(name##_u64, uint64_t, updated)
+#define SIGNED(name, updated) \
+    ATOMIC(name##_s32, int32_t, updated) ATOMIC(name##_s64, int64_t, updated)
+
+static uint32_t f32_sum(uint32_t a, uint32_t b)
+{
+    return f32_canonical(f32_of(a) + f32_of(b));
+}
+
+static uint64_t f64_sum(uint64_t a, uint64_t b)
+{
+    if (isnan(f64_of(a)) || isnan(f64_of(b)))
+        return (isnan(f64_of(a)) ? a : b) | F64_QUIET;
+    double sum = f64_of(a) + f64_of(b);
+    return isnan(sum) ? F64_NAN : f64_bits(sum);
+}
+
+static uint32_t half_sum(cw_type type, uint16_t a, uint16_t b)
+{
+    double sum = cw_float_decode(type, a) + cw_float_decode(type, b);
+    return (uint32_t)cw_float_encode(type, CW_ROUND_NEAREST, sum);
+}
+
+static uint32_t pair_sum(cw_type type, uint32_t a, uint32_t b)
+{
+    return half_sum(type, (uint16_t)a, (uint16_t)b) | half_sum(type, a >> 16, b >> 16) << 16;
+}
+
+UNSIGNED(and, (old & x[0]))
+UNSIGNED(or, old | x[0])
+UNSIGNED(xor, old ^ x[0])
+UNSIGNED(exch, x[0])
+UNSIGNED(add, old + x[0])
+UNSIGNED(min, old < x[0] ? old : x[0])
+UNSIGNED(max, old > x[0] ? old : x[0])
+SIGNED(min, old < x[0] ? old : x[0])
+SIGNED(max, old > x[0] ? old : x[0])
+ATOMIC(inc_u32, uint32_t, old >= x[0] ? 0 : old + 1)
+ATOMIC(dec_u32, uint32_t, old == 0 || old > x[0] ? x[0] : old - 1)
+ATOMIC_OF(2, cas_u16, uint16_t, old == x[0] ? x[1] : old)
+ATOMIC_OF(2, cas_u32, uint32_t, old == x[0] ? x[1] : old)
+ATOMIC_OF(2, cas_u64, uint64_t, old == x[0] ? x[1] : old)
+ATOMIC(add_f32, uint32_t, f32_sum(old, x[0]))
+ATOMIC(add_ftz, uint32_t, f32_flushed(f32_sum(f32_flushed(old), f32_flushed(x[0]))))
+ATOMIC(add_f64, uint64_t, f64_sum(old, x[0]))
+ATOMIC(add_f16, uint16_t, half_sum(CW_F16, old, x[0]))
+ATOMIC(add_bf16, uint16_t, half_sum(CW_BF16, old, x[0]))
+ATOMIC(add_f16x2, uint32_t, pair_sum(CW_F16, old, x[0]))
+ATOMIC(add_bf16x2, uint32_t, pair_sum(CW_BF16, old, x[0]))
+
+static const struct {
+    const char *operation;
+    uint32_t types;
+    cw_atomic *update;
+} atomics[] = {
+    {"and", T_B32, and_u32},   {"and", T_B64, and_u64},       {"or", T_B32, or_u32},
+    {"or", T_B64, or_u64},     {"xor", T_B32, xor_u32},       {"xor", T_B64, xor_u64},
+    {"exch", T_B32, exch_u32}, {"exch", T_B64, exch_u64},     {"cas", T_B16, cas_u16},
+    {"cas", T_B32, cas_u32},   {"cas", T_B64, cas_u64},       {"inc", T_U32, inc_u32},
+    {"dec", T_U32, dec_u32},   {"min", T_U32, min_u32},       {"min", T_S32, min_s32},
+    {"min", T_U64, min_u64},   {"min", T_S64, min_s64},       {"max", T_U32, max_u32},
+    {"max", T_S32, max_s32},   {"max", T_U64, max_u64},       {"max", T_S64, max_s64},
+    {"add", T_INT32, add_u32}, {"add", T_U64, add_u64},       {"add", T_F32, add_f32},
+    {"add", T_F64, add_f64},   {"add", T_F16, add_f16},       {"add", T_F16X2, add_f16x2},
+    {"add", T_BF16, add_bf16}, {"add", T_BF16X2, add_bf16x2},
+};
+
+cw_atomic *cw_atomic_for(const char *operation, cw_type type, bool global)
+{
+    for (size_t i = 0; i < CW_COUNT_OF(atomics); i++)
+        if (cw_set_has(atomics[i].types, type) && strcmp(atomics[i].operation, operation) == 0)
+            return global && atomics[i].update == add_f32 ? add_ftz : atomics[i].update;
+    return NULL;
+}

@@ -1,0 +1,17 @@
+# Each family of handlers is compiled twice on x86-64: as it is, and for AVX2 through a stub.
+OPS := gpu_model/exec/ops
+OPS_FAMILIES := integer bits compare real approximate convert half collective mma
+# Simulated arithmetic sets no errno and raises no trap; saying so lets its loops be vectorised.
+OPS_CFLAGS := -fno-math-errno -fno-trapping-math
+
+SOURCES += $(wildcard $(OPS)/*.c)
+$(BUILD)/obj/$(OPS)/%.o: ALL_CFLAGS += $(OPS_CFLAGS)
+
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+GENERATED_SOURCES += $(OPS_FAMILIES:%=$(BUILD)/gen/ops_avx2/%.c)
+$(BUILD)/gen/ops_avx2/%.o: ALL_CFLAGS += $(OPS_CFLAGS) -O3 -mavx2 -mfma -mf16c -mbmi -mbmi2
+
+$(OPS_FAMILIES:%=$(BUILD)/gen/ops_avx2/%.c): $(BUILD)/gen/ops_avx2/%.c:
+	$(call announce,GEN)
+	printf '#define CW_OPS_AVX2\n#include "%s"\n' $(OPS)/$*.c > $@
+endif
