@@ -1,70 +1,134 @@
 #include "frontend/sim/device.h"
 
-#include "frontend/ptx/ptx.h"
-#include "frontend/report/report.h"
+#include "frontend/sim/driver.h"
+#include "frontend/sim/links.h"
 
 #include <stdlib.h>
 
+// Exactly one of `driver` and `link` is set.
 struct cw_device {
-    const cw_options *options;
     const atomic_int *interrupt;
-    cw_gpu *gpu;
+    cw_driver *driver;
+    cw_link *link;
+    cw_time latency_ps;
     cw_time clock_ps;
 };
 
+static bool connect_device(cw_device *device, cw_error *error)
+{
+    if (device->driver)
+        return cw_driver_connect(device->driver, error);
+    if (!device->link || !cw_link_await_greeting(device->link, error))
+        return false;
+    device->latency_ps = cw_link_agreed_terms(device->link)->latency_ps;
+    return true;
+}
+
 cw_device *cw_device_open(const cw_options *options, const atomic_int *interrupt, cw_error *error)
 {
-    if (options->gpu_endpoint || options->memory_endpoint) {
-        cw_fail(error, "this build has no links");
-        return NULL;
-    }
-    cw_gpu_setup setup = {.config = &options->config,
-                          .compiler = &cw_ptx_compiler,
-                          .functional = options->functional,
-                          .threads = options->threads,
-                          .max_cycles = options->max_cycles};
-    cw_gpu *gpu = cw_gpu_create(&setup, error);
-    if (!gpu)
-        return NULL;
     cw_device *device = malloc(sizeof *device);
     if (!device) {
-        cw_gpu_destroy(gpu);
         cw_fail(error, "out of memory");
         return NULL;
     }
-    *device = (cw_device){.options = options, .interrupt = interrupt, .gpu = gpu};
-    return device;
+    *device = (cw_device){.interrupt = interrupt, .latency_ps = options->config.host_latency_ps};
+    if (options->gpu_endpoint)
+        device->link = cw_open_link(CW_HOST_TO_GPU, options, interrupt, error);
+    else
+        device->driver = cw_driver_create(options, interrupt, error);
+    if (connect_device(device, error))
+        return device;
+    cw_error later;
+    (void)cw_device_close(device, CW_ENDED_PEER_FAILED, error->text, &later);
+    return NULL;
 }
 
 bool cw_device_send(cw_device *device, const cw_host_command *command, cw_error *error)
 {
-    cw_host_command stamped = *command;
-    stamped.time_ps = device->clock_ps + device->options->config.host_latency_ps;
-    return cw_gpu_host_send(device->gpu, &stamped, error);
+    cw_message message = {.command = *command};
+    message.command.time_ps = device->clock_ps + device->latency_ps;
+    if (device->link)
+        return cw_link_send(device->link, &message, error);
+    return cw_gpu_host_send(cw_driver_gpu(device->driver), &message.command, error);
+}
+
+static bool fail_with_deadlock(cw_error *error)
+{
+    return cw_fail(error, "deadlock: the host waits for a GPU that has nothing left to do");
+}
+
+// A host that is blocked with no notice to take sets no bound.
+static bool receive_local(cw_driver *driver, cw_host_notice *notice, cw_error *error)
+{
+    bool running = true;
+    while (running && !cw_gpu_host_receive(cw_driver_gpu(driver), notice)) {
+        if (cw_driver_wake_ps(driver) == CW_NEVER)
+            running = cw_driver_check_idle(driver, error) && fail_with_deadlock(error);
+        else
+            running = cw_driver_advance(driver, CW_NEVER, error);
+    }
+    cw_driver_clear_progress(driver);
+    return running;
+}
+
+static bool receive_remote(cw_device *device, cw_host_notice *notice, cw_error *error)
+{
+    cw_message message;
+    cw_link_news news = cw_link_receive(device->link, false, &message, error);
+    while (news == CW_LINK_QUIET) {
+        if (*device->interrupt)
+            return cw_fail(error, "interrupted");
+        if (cw_sync_bound(cw_link_sync(device->link)) == CW_NEVER)
+            return fail_with_deadlock(error);
+        if (!cw_link_promise(device->link, CW_NEVER, error))
+            return false;
+        news = cw_link_receive(device->link, true, &message, error);
+    }
+    if (news != CW_LINK_MESSAGE)
+        return false;
+    *notice = message.notice;
+    return true;
 }
 
 bool cw_device_receive(cw_device *device, cw_host_notice *notice, cw_error *error)
 {
-    while (!cw_gpu_host_receive(device->gpu, notice)) {
-        if (*device->interrupt)
-            return cw_fail(error, "interrupted");
-        if (cw_gpu_next_ps(device->gpu) == CW_NEVER)
-            return cw_fail(error, "deadlock: the host waits for a GPU that has nothing to do");
-        if (!cw_gpu_step(device->gpu, CW_NEVER, error))
-            return false;
-    }
+    if (!(device->link ? receive_remote(device, notice, error)
+                       : receive_local(device->driver, notice, error)))
+        return false;
     device->clock_ps = notice->time_ps;
     return true;
 }
 
+// 0 stops the GPU where it is.
+static cw_time goodbye_stamp_ps(const cw_device *device, cw_ending ending)
+{
+    bool orderly = ending == CW_ENDED_COMPLETED || ending == CW_ENDED_FAILED;
+    return orderly ? device->clock_ps + device->latency_ps : 0;
+}
+
+static bool close_local(cw_device *device, cw_ending ending, const char *message, cw_error *error)
+{
+    cw_error unsettled;
+    if (*device->interrupt ||
+        cw_driver_settle(device->driver, goodbye_stamp_ps(device, ending), &unsettled))
+        return cw_driver_finish(device->driver, ending, message, NULL, error);
+    (void)cw_driver_finish(device->driver, CW_ENDED_FAILED, unsettled.text, NULL, error);
+    *error = unsettled;
+    return false;
+}
+
 bool cw_device_close(cw_device *device, cw_ending ending, const char *message, cw_error *error)
 {
-    cw_run_facts facts = {.ending = ending,
-                          .message = message,
-                          .host_transport = "direct",
-                          .memory_transport = "direct"};
-    bool written = cw_stats_write(device->options, device->gpu, &facts, error);
-    cw_gpu_destroy(device->gpu);
+    bool closed = true;
+    if (device->link) {
+        cw_goodbye goodbye = cw_goodbye_for(ending, message);
+        goodbye.time_ps = goodbye_stamp_ps(device, ending);
+        closed = cw_link_leave(device->link, &goodbye, error);
+        cw_link_close(device->link);
+    } else if (device->driver) {
+        closed = close_local(device, ending, message, error);
+        cw_driver_destroy(device->driver);
+    }
     free(device);
-    return written;
+    return closed;
 }

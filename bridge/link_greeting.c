@@ -1,0 +1,156 @@
+// Opening a link, and the exchange of hellos.
+#include "bridge/link_state.h"
+#include "bridge/wall_clock.h"
+
+#include <stdlib.h>
+#include <sys/random.h>
+
+cw_link *cw_link_open(const cw_link_setup *setup, cw_error *error)
+{
+    cw_link *link = calloc(1, sizeof *link);
+    if (link)
+        link->ledger = cw_ledger_create(setup->end, &setup->terms);
+    if (!link || !link->ledger) {
+        free(link);
+        cw_fail(error, "out of memory");
+        return NULL;
+    }
+    link->setup = *setup;
+    link->traits = cw_end_traits_of(setup->end);
+    link->opened_ms = cw_wall_ms();
+    if (getentropy(&link->run_id, sizeof link->run_id) != 0)
+        cw_fail(error, "cannot draw a random run id");
+    else if (link->traits->listens)
+        link->wire = cw_wire_listen(setup->endpoint, error);
+    else
+        link->wire = cw_wire_connect(setup->endpoint, error);
+    if (link->wire)
+        return link;
+    cw_link_close(link);
+    return NULL;
+}
+
+void cw_link_close(cw_link *link)
+{
+    if (!link)
+        return;
+    cw_wire_close(link->wire);
+    cw_ledger_destroy(link->ledger);
+    cw_frame_free(link->inbox);
+    cw_outbox_destroy(&link->outbox);
+    free(link);
+}
+
+// At a listener it goes to the sender of the last packet, who need not be the peer, so it stays
+// out of the outbox.
+static bool send_hello(cw_link *link, uint64_t run_id, const char *refusal, cw_error *error)
+{
+    cw_hello hello = cw_hello_make(link->setup.end, &link->setup.terms);
+    hello.refusal = (char *)refusal;
+    cw_frame frame = COWARP__FRAME__INIT;
+    frame.run_id = run_id;
+    frame.hello = &hello;
+    uint8_t *data = malloc(cowarp__frame__get_packed_size(&frame));
+    if (!data)
+        return cw_fail(error, "out of memory");
+    bool sent = cw_wire_reply(link->wire, data, cowarp__frame__pack(&frame, data), error);
+    free(data);
+    return sent;
+}
+
+static cw_frame *parse_hello(const cw_packet *packet)
+{
+    cw_frame *frame = packet->one_part ? cw_frame_parse(packet->data, packet->bytes) : NULL;
+    if (cw_frame_is_hello(frame))
+        return frame;
+    cw_frame_free(frame);
+    return NULL;
+}
+
+void cw_link_turn_away(cw_link *link, const cw_packet *packet, const char *why)
+{
+    cw_frame *frame = parse_hello(packet);
+    cw_error unimportant;
+    if (frame)
+        (void)send_hello(link, frame->run_id, why, &unimportant);
+    cw_frame_free(frame);
+}
+
+static void begin(cw_link *link, uint64_t run_id)
+{
+    cw_wire_adopt(link->wire);
+    link->run_id = run_id;
+    link->sync.reply_latency_ps = link->setup.terms.latency_ps;
+    link->frames_sent = link->frames_received = 1;
+    link->greeted = true;
+}
+
+static bool answer_client(cw_link *link, const cw_frame *frame, cw_error *error)
+{
+    cw_error mismatch;
+    if (cw_hello_agree(link->setup.end, &link->setup.terms, frame->hello, &mismatch)) {
+        begin(link, frame->run_id);
+        return send_hello(link, frame->run_id, NULL, error);
+    }
+    (void)send_hello(link, frame->run_id, mismatch.text, error);
+    return cw_fail(error, "refused a peer at %s: %s", link->setup.endpoint, mismatch.text);
+}
+
+static bool hear_listener(cw_link *link, const cw_frame *frame, cw_error *error)
+{
+    if (frame->run_id != link->run_id)
+        return true;
+    if (frame->hello->refusal[0]) {
+        cw_fail(error, "the %s at %s refused the link: ", cw_role_name(frame->hello->role),
+                link->setup.endpoint);
+        return cw_fail_with_peer_text(error, frame->hello->refusal);
+    }
+    cw_error mismatch;
+    bool agreed = cw_hello_agree(link->setup.end, &link->setup.terms, frame->hello, &mismatch);
+    // Even after a mismatch: the listener thinks the link is up, and is owed a goodbye.
+    begin(link, frame->run_id);
+    if (agreed)
+        return true;
+    link->broken = true;
+    return cw_fail(error, "refused the peer at %s: %s", link->setup.endpoint, mismatch.text);
+}
+
+static bool call_listener(cw_link *link, cw_error *error)
+{
+    if (cw_wire_newly_connected(link->wire))
+        return send_hello(link, link->run_id, NULL, error);
+    if (cw_wall_ms() - link->opened_ms <= link->setup.connect_timeout_ms)
+        return true;
+    return cw_fail(error, "no %s answered at %s within %g s (--connect-timeout)",
+                   cw_role_name(link->traits->peer_role), link->setup.endpoint,
+                   (double)link->setup.connect_timeout_ms / 1000);
+}
+
+bool cw_link_greet(cw_link *link, cw_error *error)
+{
+    if (!link->traits->listens && !call_listener(link, error))
+        return false;
+    cw_packet packet;
+    cw_frame *frame = cw_wire_receive(link->wire, true, &packet) ? parse_hello(&packet) : NULL;
+    if (!frame)
+        return true;
+    bool ok = (link->traits->listens ? answer_client : hear_listener)(link, frame, error);
+    cw_frame_free(frame);
+    return ok;
+}
+
+bool cw_link_is_greeted(const cw_link *link)
+{
+    return link->greeted;
+}
+
+bool cw_link_await_greeting(cw_link *link, cw_error *error)
+{
+    while (!link->greeted) {
+        if (*link->setup.interrupt)
+            return cw_fail(error, "interrupted");
+        if (!cw_link_greet(link, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,43 @@
+// What links carry, as the plain structs of the GPU's ports.
+#ifndef CW_MESSAGE_H
+#define CW_MESSAGE_H
+
+#include "gpu_model/host_port.h"
+#include "gpu_model/memory_port.h"
+
+enum { CW_PROTOCOL_VERSION = 1 };
+
+// Stamps are below this, about 13 days, so that sums of times cannot overflow.
+#define CW_STAMP_LIMIT (1ULL << 60)
+
+// The end that a link is opened as decides which member it sends and which it receives.
+typedef enum cw_link_end {
+    CW_HOST_TO_GPU,   // connects; sends commands and receives notices
+    CW_GPU_TO_HOST,   // listens
+    CW_GPU_TO_MEMORY, // connects; sends requests and receives responses
+    CW_MEMORY_TO_GPU, // listens
+} cw_link_end;
+
+typedef union cw_message {
+    cw_time time_ps; // the first member of each of the others
+    cw_host_command command;
+    cw_host_notice notice;
+    cw_memory_request request;
+    cw_memory_response response;
+} cw_message;
+
+// X(field, what the user of a memory link knows it as). Each is a uint64_t.
+#define CW_LINK_TERMS(X)                             \
+    X(latency_ps, "dram.link_latency in ps")         \
+    X(channels, "dram.channels")                     \
+    X(channel_bytes, "dram.size in bytes a channel") \
+    X(outstanding, "dram.outstanding")
+
+// What both ends must agree on. A host link has only a latency, which the host may leave 0.
+typedef struct cw_link_terms {
+#define X(field, keys) uint64_t field;
+    CW_LINK_TERMS(X)
+#undef X
+} cw_link_terms;
+
+#endif

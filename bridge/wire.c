@@ -1,0 +1,292 @@
+#include "bridge/wire.h"
+
+#include "bridge/endpoint.h"
+#include "bridge/wall_clock.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zmq.h>
+
+#define MONITOR_ADDRESS "inproc://monitor"
+
+enum {
+    LINGER_MS = 2000,
+    LAST_FRAMES_MS = 500, // the news of a disconnection can overtake frames sent before it
+    MAX_ROUTE_BYTES = 255,
+    TRACKED_DESCRIPTORS = 1 << 16,
+};
+
+// How a ROUTER socket names a client.
+typedef struct route {
+    uint8_t id[MAX_ROUTE_BYTES];
+    size_t bytes;
+} route;
+
+struct cw_wire {
+    cw_endpoint endpoint;
+    bool listens;
+    void *context, *socket, *monitor;
+    zmq_msg_t message; // the last packet
+    route sender, peer;
+    bool newly_connected, disconnected; // the latest news, at the end that connects
+    bool adopted, lost;
+    uint64_t lost_ms, watched_ms;
+    // The monitor names connections by descriptor, and may report on one before its first frame
+    // has been read.
+    int peer_descriptor;
+    bool closed[TRACKED_DESCRIPTORS];
+};
+
+static const struct {
+    int name, value;
+} socket_options[] = {
+    // A full queue would stall the connection or drop frames. The protocol bounds the traffic.
+    {ZMQ_SNDHWM, 0},
+    {ZMQ_RCVHWM, 0},
+    {ZMQ_RCVTIMEO, CW_WIRE_WAIT_MS},
+    {ZMQ_LINGER, LINGER_MS},
+    {ZMQ_RECONNECT_IVL, 5},
+    {ZMQ_RECONNECT_IVL_MAX, 100},
+    // The peer's kernel answers keepalives even while the peer is stopped, unlike heartbeats.
+    // These give up on an unreachable machine after 8 seconds.
+    {ZMQ_TCP_KEEPALIVE, 1},
+    {ZMQ_TCP_KEEPALIVE_IDLE, 3},
+    {ZMQ_TCP_KEEPALIVE_INTVL, 1},
+    {ZMQ_TCP_KEEPALIVE_CNT, 5},
+};
+
+static bool set_option(void *socket, int name, int value)
+{
+    return zmq_setsockopt(socket, name, &value, sizeof value) == 0;
+}
+
+static bool create_socket(cw_wire *wire)
+{
+    wire->socket = zmq_socket(wire->context, wire->listens ? ZMQ_ROUTER : ZMQ_DEALER);
+    if (!wire->socket)
+        return false;
+    for (size_t i = 0; i < CW_COUNT_OF(socket_options); i++)
+        if (!set_option(wire->socket, socket_options[i].name, socket_options[i].value))
+            return false;
+    int64_t largest = CW_MAX_FRAME_BYTES;
+    return zmq_setsockopt(wire->socket, ZMQ_MAXMSGSIZE, &largest, sizeof largest) == 0 &&
+           set_option(wire->socket, ZMQ_IPV6, wire->endpoint.ipv6);
+}
+
+static bool create_monitor(cw_wire *wire)
+{
+    int opened = wire->listens ? ZMQ_EVENT_ACCEPTED : ZMQ_EVENT_HANDSHAKE_SUCCEEDED;
+    wire->monitor = zmq_socket(wire->context, ZMQ_PAIR);
+    return wire->monitor && set_option(wire->monitor, ZMQ_RCVHWM, 0) &&
+           zmq_socket_monitor(wire->socket, MONITOR_ADDRESS, opened | ZMQ_EVENT_DISCONNECTED) ==
+               0 &&
+           zmq_connect(wire->monitor, MONITOR_ADDRESS) == 0;
+}
+
+static cw_wire *open_wire(const cw_endpoint *endpoint, bool listens, cw_error *error)
+{
+    cw_wire *wire = calloc(1, sizeof *wire);
+    if (!wire) {
+        cw_fail(error, "out of memory");
+        return NULL;
+    }
+    wire->endpoint = *endpoint;
+    wire->listens = listens;
+    (void)zmq_msg_init(&wire->message);
+    wire->context = zmq_ctx_new();
+    if (wire->context && create_socket(wire) && create_monitor(wire) &&
+        (listens ? zmq_bind : zmq_connect)(wire->socket, endpoint->address) == 0)
+        return wire;
+    cw_fail(error, "cannot %s %s: %s", listens ? "listen on" : "connect to", endpoint->address,
+            zmq_strerror(zmq_errno()));
+    cw_wire_close(wire);
+    return NULL;
+}
+
+cw_wire *cw_wire_listen(const char *endpoint, cw_error *error)
+{
+    cw_endpoint parsed;
+    if (!cw_endpoint_parse(&parsed, endpoint, error) || !cw_endpoint_check_free(&parsed, error))
+        return NULL;
+    cw_wire *wire = open_wire(&parsed, true, error);
+    if (wire)
+        cw_endpoint_claim(&wire->endpoint);
+    return wire;
+}
+
+cw_wire *cw_wire_connect(const char *endpoint, cw_error *error)
+{
+    cw_endpoint parsed;
+    return cw_endpoint_parse(&parsed, endpoint, error) ? open_wire(&parsed, false, error) : NULL;
+}
+
+const char *cw_wire_transport(const cw_wire *wire)
+{
+    return wire->endpoint.transport;
+}
+
+static void lose_peer(cw_wire *wire)
+{
+    if (!wire->lost)
+        wire->lost_ms = cw_wall_ms();
+    wire->lost = true;
+}
+
+static void note_event(cw_wire *wire, uint16_t event, uint32_t descriptor)
+{
+    bool closed = event == ZMQ_EVENT_DISCONNECTED;
+    if (!wire->listens) {
+        wire->newly_connected = !closed;
+        wire->disconnected = closed;
+    } else if (descriptor < TRACKED_DESCRIPTORS) {
+        wire->closed[descriptor] = closed;
+    }
+    if (closed && wire->adopted && (!wire->listens || (int)descriptor == wire->peer_descriptor))
+        lose_peer(wire);
+}
+
+// An event has two parts: a 16-bit number with a 32-bit value, and then an address.
+static void read_events(cw_wire *wire)
+{
+    uint16_t event;
+    uint32_t value;
+    uint8_t part[sizeof event + sizeof value];
+    while (zmq_recv(wire->monitor, part, sizeof part, ZMQ_DONTWAIT) >= 0) {
+        memcpy(&event, part, sizeof event);
+        memcpy(&value, part + sizeof event, sizeof value);
+        (void)zmq_recv(wire->monitor, part, sizeof part, 0);
+        note_event(wire, event, value);
+    }
+    wire->watched_ms = cw_wall_ms();
+}
+
+// The parts of a message arrive together, so only a signal can delay the next.
+static void receive_next_part(cw_wire *wire)
+{
+    while (zmq_msg_recv(&wire->message, wire->socket, 0) < 0 && zmq_errno() == EINTR)
+        continue;
+}
+
+// Before there is a peer, a new connection is as much worth waking for as a frame.
+static void wait_for_frame_or_event(cw_wire *wire)
+{
+    zmq_pollitem_t items[] = {{.socket = wire->socket, .events = ZMQ_POLLIN},
+                              {.socket = wire->monitor, .events = ZMQ_POLLIN}};
+    (void)zmq_poll(items, CW_COUNT_OF(items), CW_WIRE_WAIT_MS);
+    read_events(wire);
+}
+
+bool cw_wire_receive(cw_wire *wire, bool wait, cw_packet *packet)
+{
+    if (wait && !wire->adopted)
+        wait_for_frame_or_event(wire);
+    if (zmq_msg_recv(&wire->message, wire->socket, wait && wire->adopted ? 0 : ZMQ_DONTWAIT) < 0)
+        return false;
+
+    *packet = (cw_packet){.from_peer = true};
+    if (wire->listens) {
+        route *sender = &wire->sender;
+        sender->bytes = cw_min(zmq_msg_size(&wire->message), MAX_ROUTE_BYTES);
+        memcpy(sender->id, zmq_msg_data(&wire->message), sender->bytes);
+        packet->from_peer = wire->adopted && sender->bytes == wire->peer.bytes &&
+                            memcmp(sender->id, wire->peer.id, sender->bytes) == 0;
+        receive_next_part(wire);
+    }
+    packet->one_part = !zmq_msg_more(&wire->message);
+    while (zmq_msg_more(&wire->message))
+        receive_next_part(wire);
+    packet->data = zmq_msg_data(&wire->message);
+    packet->bytes = zmq_msg_size(&wire->message);
+    return true;
+}
+
+bool cw_wire_newly_connected(cw_wire *wire)
+{
+    read_events(wire);
+    bool connected = wire->newly_connected;
+    wire->newly_connected = false;
+    return connected;
+}
+
+void cw_wire_adopt(cw_wire *wire)
+{
+    read_events(wire);
+    wire->adopted = true;
+    wire->peer = wire->sender;
+    wire->peer_descriptor = zmq_msg_get(&wire->message, ZMQ_SRCFD);
+    unsigned index = (unsigned)wire->peer_descriptor;
+    if (wire->listens ? index < TRACKED_DESCRIPTORS && wire->closed[index] : wire->disconnected)
+        lose_peer(wire);
+}
+
+bool cw_wire_peer_is_gone(cw_wire *wire)
+{
+    uint64_t now_ms = cw_wall_ms();
+    if (wire->lost)
+        return now_ms - wire->lost_ms >= LAST_FRAMES_MS;
+    if (now_ms - wire->watched_ms >= CW_WIRE_WAIT_MS)
+        read_events(wire);
+    return false;
+}
+
+static bool send_part(cw_wire *wire, const void *data, size_t bytes, int flags)
+{
+    // With no high-water mark and no waiting, one signal at most can get in the way. Retrying
+    // without end would spin in a forked child, where every call fails in this way.
+    for (int attempt = 0; attempt < 3; attempt++) {
+        if (zmq_send(wire->socket, data, bytes, flags | ZMQ_DONTWAIT) >= 0)
+            return true;
+        if (zmq_errno() != EINTR)
+            break;
+    }
+    return false;
+}
+
+static bool send_to(cw_wire *wire, const route *to, const void *data, size_t bytes, cw_error *error)
+{
+    if (bytes > CW_MAX_FRAME_BYTES)
+        return cw_fail(error, "a frame of %zu bytes is too large to send", bytes);
+    if ((!wire->listens || send_part(wire, to->id, to->bytes, ZMQ_SNDMORE)) &&
+        send_part(wire, data, bytes, 0))
+        return true;
+    return cw_fail(error, "cannot send on %s: %s", wire->endpoint.address,
+                   zmq_strerror(zmq_errno()));
+}
+
+bool cw_wire_send(cw_wire *wire, const void *data, size_t bytes, cw_error *error)
+{
+    return send_to(wire, &wire->peer, data, bytes, error);
+}
+
+bool cw_wire_reply(cw_wire *wire, const void *data, size_t bytes, cw_error *error)
+{
+    return send_to(wire, &wire->sender, data, bytes, error);
+}
+
+void cw_wire_vacate(cw_wire *wire)
+{
+    cw_endpoint_release(&wire->endpoint);
+}
+
+void cw_wire_close(cw_wire *wire)
+{
+    if (!wire)
+        return;
+    cw_wire_vacate(wire);
+    (void)zmq_msg_close(&wire->message);
+    if (wire->adopted)
+        read_events(wire);
+    if (wire->socket) {
+        // The end that connects would linger for a listener to come back.
+        if (!wire->listens && (wire->lost || !wire->adopted))
+            (void)set_option(wire->socket, ZMQ_LINGER, 0);
+        (void)zmq_socket_monitor(wire->socket, NULL, 0);
+        (void)zmq_close(wire->socket);
+    }
+    if (wire->monitor)
+        (void)zmq_close(wire->monitor);
+    while (wire->context && zmq_ctx_term(wire->context) != 0 && zmq_errno() == EINTR)
+        continue;
+    free(wire);
+}

@@ -1,0 +1,52 @@
+// A ZeroMQ socket that carries frames as bytes, and knows whether its one peer is still there.
+// A stopped or slow peer is still there.
+#ifndef CW_WIRE_H
+#define CW_WIRE_H
+
+#include "gpu_model/basics.h"
+#include "gpu_model/error.h"
+
+enum {
+    CW_MAX_FRAME_BYTES = 272 << 20,
+    CW_WIRE_WAIT_MS = 50, // the longest that one call blocks
+};
+
+typedef struct cw_wire cw_wire;
+
+typedef struct cw_packet {
+    const uint8_t *data; // lasts until the next receive
+    size_t bytes;
+    bool one_part;
+    bool from_peer; // at a listener, false for anyone but the adopted peer
+} cw_packet;
+
+// Neither waits for the other end.
+cw_wire *cw_wire_listen(const char *endpoint, cw_error *error);
+cw_wire *cw_wire_connect(const char *endpoint, cw_error *error);
+
+// Removes a listener's socket file. Connections stay.
+void cw_wire_vacate(cw_wire *wire);
+
+// Allows a moment for frames that have not left yet, unless the peer is gone.
+void cw_wire_close(cw_wire *wire);
+
+const char *cw_wire_transport(const cw_wire *wire);
+
+// Returns false if nothing came. A signal cuts a wait short.
+bool cw_wire_receive(cw_wire *wire, bool wait, cw_packet *packet);
+
+// True once for each new connection of the end that connects; ZeroMQ remakes them silently.
+bool cw_wire_newly_connected(cw_wire *wire);
+
+// Makes the sender of the last packet the peer. From now on, losing that connection is final.
+void cw_wire_adopt(cw_wire *wire);
+
+// Ask when a receive has returned nothing: true if the peer's connection is lost and none of its
+// frames can still be on the way.
+bool cw_wire_peer_is_gone(cw_wire *wire);
+
+// Neither blocks. The first sends to the peer, the second to the sender of the last packet.
+bool cw_wire_send(cw_wire *wire, const void *data, size_t bytes, cw_error *error);
+bool cw_wire_reply(cw_wire *wire, const void *data, size_t bytes, cw_error *error);
+
+#endif

@@ -1,0 +1,53 @@
+// Drives one GPU within its bounds. It owns the memory link, if there is one, the progress line
+// and the statistics file. The host port is the caller's, who must take every notice out of the
+// GPU before each advance.
+#ifndef CW_DRIVER_H
+#define CW_DRIVER_H
+
+#include "bridge/link.h"
+#include "frontend/report/ending.h"
+#include "frontend/sim/options.h"
+#include "gpu_model/gpu.h"
+
+typedef struct cw_driver cw_driver;
+
+// `options` and `interrupt` must outlive the driver.
+cw_driver *cw_driver_create(const cw_options *options, const atomic_int *interrupt,
+                            cw_error *error);
+void cw_driver_destroy(cw_driver *driver);
+
+// Blocks until options->memory_endpoint, if there is one, has answered.
+bool cw_driver_connect(cw_driver *driver, cw_error *error);
+
+cw_gpu *cw_driver_gpu(const cw_driver *driver);
+
+// The earliest that the GPU can act unless the host speaks, or CW_NEVER.
+cw_time cw_driver_wake_ps(const cw_driver *driver);
+
+// Runs one window, or waits a moment for the memory. The host sends nothing stamped before
+// host_bound_ps, which must be later than cw_driver_wake_ps.
+bool cw_driver_advance(cw_driver *driver, cw_time host_bound_ps, cw_error *error);
+
+// Handles everything before the stamp of the host's goodbye, and drops the notices. The GPU cannot
+// be past that stamp, so it ends in the same state however far it had run ahead.
+bool cw_driver_settle(cw_driver *driver, cw_time goodbye_ps, cw_error *error);
+
+// For a caller that is waiting for something else: fails on an interrupt or a failed memory.
+bool cw_driver_watch(cw_driver *driver, cw_error *error);
+
+// For when nobody will ever act again: fails, naming the deadlock, if work is unfinished.
+bool cw_driver_check_idle(const cw_driver *driver, cw_error *error);
+
+// Call before anything else may write to the terminal.
+void cw_driver_clear_progress(cw_driver *driver);
+
+// Whether the GPU ended the run itself, by the cycle limit or a deadlock. If so, *why says more.
+bool cw_driver_gpu_gave_up(const cw_driver *driver, cw_error *why);
+
+// Takes leave of the memory and writes the statistics. `message` may be NULL, and `host` is NULL
+// for a host in this process. An interrupt or a failed memory that the driver has met overrides
+// `ending`.
+bool cw_driver_finish(cw_driver *driver, cw_ending ending, const char *message, const cw_link *host,
+                      cw_error *error);
+
+#endif

@@ -1,0 +1,15 @@
+// What the options and the ending of a run mean for its links.
+#ifndef CW_LINKS_H
+#define CW_LINKS_H
+
+#include "bridge/link.h"
+#include "frontend/report/ending.h"
+#include "frontend/sim/options.h"
+
+// Takes the endpoint and the terms that belong to this end from the options.
+cw_link *cw_open_link(cw_link_end end, const cw_options *options, const atomic_int *interrupt,
+                      cw_error *error);
+
+cw_goodbye cw_goodbye_for(cw_ending ending, const char *message);
+
+#endif
