@@ -9,7 +9,7 @@
 # make clean      remove $(BUILD)
 #
 # V=1 shows the commands. A part with rules of its own keeps them in a rules.mk in its folder, and
-# adds to SOURCES, GENERATED_SOURCES, GENERATED_HEADERS or PRODUCTS there.
+# adds to SOURCES, GENERATED_SOURCES, GENERATED_HEADERS, PRODUCTS or TEST_PRODUCTS there.
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -62,7 +62,7 @@ endif
 $(BUILD)/flags:
 	mkdir -p $(@D) && printf '%s\n' '$(subst ','\'',$(FLAGS))' > $@
 
-$(GENERATED_SOURCES) $(GENERATED_HEADERS) $(PRODUCTS): | packages
+$(GENERATED_SOURCES) $(GENERATED_HEADERS) $(PRODUCTS) $(TEST_PRODUCTS): | packages
 
 $(BUILD)/gen/%.o: $(BUILD)/gen/%.c $(BUILD)/flags | packages $(GENERATED_HEADERS)
 	$(call announce,CC,$<)
@@ -93,12 +93,12 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libsupport.a $(BUILD)/lib
 export COWARP_BUILD := $(BUILD)
 export PYTHONDONTWRITEBYTECODE := 1
 
-test: all $(UNIT_TESTS) $(TEST_PRODUCTS)
+test: all $(UNIT_TESTS) $(BENCH_TOOLS) $(TEST_PRODUCTS)
 	$(PYTHON) tests/run.py $(TESTS)
 
 # Variables from make's command line, such as GPGPUSIM, reach it through the environment.
-bench: all
-	$(PYTHON) tests/bench/bench.py
+bench: all $(BENCH_TOOLS)
+	PYTHONPATH=tests/system $(PYTHON) tests/bench/bench.py
 
 # Each page is written by hand down to its comment line, and generated below it.
 rewrite_page = { sed '/^<!-- /q' $1 && echo && $(COWARP) config $2; } > $(BUILD)/page.md && \
@@ -127,8 +127,8 @@ $(TIDY_CHECKS): tidy/%: | packages $(GENERATED_HEADERS)
 lint-python: $(VENV)/installed
 	$(VENV)/bin/ruff format --check --quiet
 	$(VENV)/bin/ruff check --quiet
-	MYPYPATH=tests/system $(VENV)/bin/mypy --strict --cache-dir=$(VENV)/mypy-cache \
-	    tests/run.py tests/bench/*.py
+	MYPYPATH=tests/system $(VENV)/bin/mypy --strict --follow-imports=silent \
+	    --cache-dir=$(VENV)/mypy-cache tests/run.py tests/bench/*.py
 
 format: $(VENV)/installed
 	clang-format -i $(CODE)

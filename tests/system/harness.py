@@ -74,7 +74,7 @@ def cuda_program(source, *flags, arch="sm_75", cudart="shared"):
     return program
 
 
-def workload(name):
+def workload(name: str) -> Path:
     return cuda_program(f"tests/workloads/{name}.cu")
 
 
