@@ -7,7 +7,8 @@ OPS_CFLAGS := -fno-math-errno -fno-trapping-math
 SOURCES += $(wildcard $(OPS)/*.c)
 $(BUILD)/obj/$(OPS)/%.o: ALL_CFLAGS += $(OPS_CFLAGS)
 
-ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+# On a new machine this is read before the compiler has been installed.
+ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 GENERATED_SOURCES += $(OPS_FAMILIES:%=$(BUILD)/gen/ops_avx2/%.c)
 $(BUILD)/gen/ops_avx2/%.o: ALL_CFLAGS += $(OPS_CFLAGS) -O3 -mavx2 -mfma -mf16c -mbmi -mbmi2
 

@@ -95,7 +95,8 @@ def targets(rows: Sequence[Row], workload_count: int) -> str:
         (mean >= MEAN_SPEED_UP, f"mean speed-up of {MEAN_SPEED_UP} or more: {mean:.0f}"),
         (
             speed_ups[slowest] >= LEAST_SPEED_UP,
-            f"no speed-up below {LEAST_SPEED_UP}: the least is {speed_ups[slowest]:.0f} ({slowest})",
+            f"no speed-up below {LEAST_SPEED_UP}: "
+            f"the least is {speed_ups[slowest]:.0f} ({slowest})",
         ),
         (
             memory[largest] <= MOST_MEMORY_RATIO,
