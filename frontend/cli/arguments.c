@@ -190,14 +190,29 @@ static bool check_combination(cw_command_bit command, const given_options *given
     return true;
 }
 
+static bool load_configs(const given_options *given, cw_config *config, cw_error *error)
+{
+    const char *previous = NULL;
+    for (size_t i = 0; i < given->count; i++) {
+        const char *name = given->in_order[i].value;
+        if (given->in_order[i].id != OPTION_CONFIG)
+            continue;
+        if (!cw_config_load(config, name, error))
+            return false;
+        if (previous && cw_config_is_shipped(name))
+            (void)fprintf(stderr,
+                          "cowarp: warning: '%s' sets every key, so '%s' before it is ignored\n",
+                          name, previous);
+        previous = name;
+    }
+    return true;
+}
+
 static bool build_config(const given_options *given, cw_config *config, cw_error *error)
 {
     const given_option *first = given->in_order, *end = first + given->count;
-    if (!cw_config_load(config, CW_BASE_CONFIG, error))
+    if (!cw_config_load(config, CW_BASE_CONFIG, error) || !load_configs(given, config, error))
         return false;
-    for (const given_option *option = first; option < end; option++)
-        if (option->id == OPTION_CONFIG && !cw_config_load(config, option->value, error))
-            return false;
     cw_error cause;
     for (const given_option *option = first; option < end; option++)
         if (option->id == OPTION_SET && !cw_config_set(config, option->value, &cause))

@@ -52,7 +52,8 @@ static bool apply_line(reader *from, const char *section, const char *name, cons
     char full_name[256];
     (void)snprintf(full_name, sizeof full_name, "%.*s%s%s", CW_SPAN_ARGS(prefix),
                    prefix.length ? "." : "", name);
-    const cw_key *key = cw_keys_find(&from->keys, cw_span_of(full_name), &from->cause);
+    const cw_key *key =
+        cw_keys_find(&from->keys, cw_span_trim(cw_span_of(full_name)), &from->cause);
     if (!key)
         return false;
 
@@ -95,6 +96,11 @@ static const cw_shipped_config *find_shipped(const char *name)
     return NULL;
 }
 
+bool cw_config_is_shipped(const char *name)
+{
+    return find_shipped(name) != NULL;
+}
+
 static bool load_shipped(cw_config *config, const cw_shipped_config *shipped, cw_error *error)
 {
     const cw_shipped_config *base = find_shipped(CW_BASE_CONFIG);
@@ -130,6 +136,8 @@ static bool read_file(const char *path, char *text, cw_error *error)
         return cw_fail(error, "%s: this is UTF-16 or not text at all; save it as UTF-8", path);
     if (length > MOST_FILE_BYTES)
         return cw_fail(error, "%s: a configuration can have at most 1 MiB", path);
+    if (!length) // what a failed script leaves; it would quietly simulate the default GPU
+        return cw_fail(error, "%s: the file is empty", path);
     text[length] = '\0';
     return true;
 }

@@ -15,6 +15,8 @@ bool cw_config_load(cw_config *config, const char *name_or_path, cw_error *error
 bool cw_config_read_text(cw_config *config, const char *origin, const char *text, cw_error *error);
 bool cw_config_set(cw_config *config, const char *key_equals_value, cw_error *error);
 
+bool cw_config_is_shipped(const char *name);
+
 // Writes a native file that reads back as exactly this configuration.
 void cw_config_write(const cw_config *config, FILE *to);
 

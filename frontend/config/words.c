@@ -11,9 +11,18 @@ static int lower(char c)
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
-static bool is_blank(char c)
+// The length of the blank at one end of the span, or 0. Text copied from a web page brings
+// no-break spaces.
+static size_t blank_at(cw_span span, bool at_end)
 {
-    return c == ' ' || (c >= '\t' && c <= '\r');
+    static const char *const blanks[] = {" ", "\t", "\r", "\n", "\f", "\u00a0"};
+    for (size_t i = 0; i < CW_COUNT_OF(blanks); i++) {
+        size_t length = strlen(blanks[i]);
+        if (length <= span.length &&
+            memcmp(span.start + (at_end ? span.length - length : 0), blanks[i], length) == 0)
+            return length;
+    }
+    return 0;
 }
 
 cw_span cw_span_of(const char *text)
@@ -23,12 +32,10 @@ cw_span cw_span_of(const char *text)
 
 cw_span cw_span_trim(cw_span span)
 {
-    while (span.length && is_blank(span.start[0])) {
-        span.start++;
-        span.length--;
-    }
-    while (span.length && is_blank(span.start[span.length - 1]))
-        span.length--;
+    for (size_t length; (length = blank_at(span, false));)
+        span = (cw_span){span.start + length, span.length - length};
+    for (size_t length; (length = blank_at(span, true));)
+        span.length -= length;
     return span;
 }
 

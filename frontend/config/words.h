@@ -1,5 +1,5 @@
-// Words as users type them. Only ASCII has case and blanks here, whatever the locale: this code
-// also runs inside programs that have called setlocale.
+// Words as users type them. Nothing here depends on the locale, since this code also runs inside
+// programs that have called setlocale.
 #ifndef CW_WORDS_H
 #define CW_WORDS_H
 

@@ -128,6 +128,8 @@ class Config(harness.TestCase):
         self.write("a.ini", "l1.latency = 31")
         self.assertEqual(self.show("a.ini", "small"), self.show("small"))
         self.assertEqual(self.show("small", "v100"), self.show())
+        warning = self.cowarp("config", "check", "a.ini", "small").stderr
+        self.assertIn("'a.ini' before it is ignored", warning)
 
     def test_what_is_shown_can_be_loaded(self):
         self.write("saved.ini", self.cowarp("config", "show", "small").stdout)
@@ -136,10 +138,12 @@ class Config(harness.TestCase):
     def test_a_bad_file_is_refused_with_its_cause(self):
         self.write("typo.ini", "[sm]\n\ncuont = 4\n")
         self.write("wide.ini", "sm.count = 4".encode("utf-16"))
+        self.write("empty.ini", "")
         self.write("huge.ini", "\n" * (2**20 + 1))
         for name, phrase in [
             ("typo.ini", "typo.ini:3: unknown key 'sm.cuont'; the nearest is 'sm.count'"),
             ("wide.ini", "save it as UTF-8"),
+            ("empty.ini", "the file is empty"),
             ("huge.ini", "at most 1 MiB"),
             (".", "Is a directory"),
             ("v10", "small, v100"),

@@ -63,6 +63,7 @@ static void files_as_people_save_them_read_like_a_clean_one(void **state)
         "[sm]\rcount = 3\rclock = 2GHz",
         "\xef\xbb\xbf  [sm]\ncount=3\nclock=2GHz",
         "\n\n[ sm ]\n\tcount\t=\t3\t\n\n    clock = 2 GHz  \n",
+        "[sm]\ncount\u00a0=\u00a03\nclock = 2\u00a0GHz\n",
         "[SM]\nCount = 3\nCLOCK = 2ghz\n",
         "# mine\n[sm] ; cores\ncount = 3;few\nclock = 2GHz # fast\n",
         "[sm]\ncount: \"3\"\n[l2]\n[sm]\nclock = 2GHz\n",
