@@ -4,6 +4,11 @@ OPS_FAMILIES := integer bits compare real approximate convert half collective mm
 # Simulated arithmetic sets no errno and raises no trap; saying so lets its loops be vectorised.
 OPS_CFLAGS := -fno-math-errno -fno-trapping-math
 
+# GCC would turn a register's copy into 16-byte moves, which stall the 32-byte load that follows.
+OPS_KEEP_LOOPS := -fno-tree-loop-distribute-patterns
+OPS_CFLAGS += $(shell $(CC) -Werror $(OPS_KEEP_LOOPS) -E -x c /dev/null >/dev/null 2>&1 && \
+                      echo $(OPS_KEEP_LOOPS))
+
 SOURCES += $(wildcard $(OPS)/*.c)
 $(BUILD)/obj/$(OPS)/%.o: ALL_CFLAGS += $(OPS_CFLAGS)
 

@@ -57,11 +57,11 @@
 #define QUOTIENT V(T_INT16_32, "t=tt", INT_DIV, 1), V(T_INT64, "t=tt", INT_DIV, 4)
 
 // A floating-point sign is free: it becomes a modifier of the operand that uses it.
-#define SIGN                                                       \
+#define SIGN(ptx)                                                  \
     BY_WORDS(T_S16 | T_S32, T_S64, "t=t", INT_ADD),                \
     V(T_F32, "t=t", FP32_ADD, 0, .may = F_FTZ),                    \
     V(T_F64, "t=t", FP64_ADD, 0),                                  \
-    V(T_HALVES, "t=t", FP16, 0, .may = F_FTZ, SINCE(53, 60)),      \
+    V(T_HALVES, "t=t", FP16, 0, .may = F_FTZ, SINCE(53, ptx)),     \
     V(T_BFLOATS, "t=t", FP16, 0, SINCE(80, 70))
 
 #define FLOAT_EXTREME(types, op_class, ftz)                                                \
@@ -109,6 +109,9 @@
 
 #define CVT(to, source, rounding_set, flags, ...) \
     V(to, "t=s", CONVERT, 1, .from = (source), .roundings = (rounding_set), .may = (flags), __VA_ARGS__)
+#define CVT_PAIR(flags, ...)                                                                \
+    V(T_F16X2 | T_BF16X2, "t=ss", CONVERT, 1, .from = T_F32, .roundings = R_NEAREST_ZERO,   \
+      .may = (flags), __VA_ARGS__)
 // .sat is allowed only where the result cannot hold every value of the source.
 #define CVT_SAT(to, source) V(to, "t=s", INT_MAX, 2, .from = (source), .must = F_SAT)
 
@@ -149,8 +152,8 @@ const cw_op_row cw_ops[CW_OP_COUNT] = {
     OP(SAD, "sad", V(T_INT16_32, "t=ttt", INT_ADD, 1), V(T_INT64, "t=ttt", INT_ADD, 8)),
     OP(DP4A, "dp4a", V(T_INT32, "b=tsb", INT_MAD, 1, .from = T_INT32, SINCE(61, 50))),
     OP(DP2A, "dp2a", V(T_INT32, "b=tsb", INT_MAD, 1, .from = T_INT32, .modes = LO_HI, SINCE(61, 50))),
-    OP(ABS, "abs", SIGN),
-    OP(NEG, "neg", SIGN),
+    OP(ABS, "abs", SIGN(65)),
+    OP(NEG, "neg", SIGN(60)),
     OP(MIN, "min", EXTREME),
     OP(MAX, "max", EXTREME),
     OP(COPYSIGN, "copysign", V(T_F32 | T_F64, "t=tt", INT_ADD, 1)),
@@ -182,8 +185,10 @@ const cw_op_row cw_ops[CW_OP_COUNT] = {
     OP(SLCT, "slct", V(T_ANY16_32 | T_ANY64, "t=tts", INT_ADD, 2, .from = T_S32),
        V(T_ANY16_32 | T_ANY64, "t=tts", INT_ADD, 2, .from = T_F32, .may = F_FTZ)),
     OP(SET, "set", COMPARISONS(SET),
-       SET_HALF(T_F16 | T_INT16_32, T_F16, F_FTZ, SINCE(53, 42)),
-       SET_HALF(T_F16X2 | T_INT32, T_F16X2, F_FTZ, SINCE(53, 42)),
+       SET_HALF(T_F16, T_F16, F_FTZ, SINCE(53, 42)),
+       SET_HALF(T_F16X2, T_F16X2, F_FTZ, SINCE(53, 42)),
+       SET_HALF(T_INT16_32, T_F16, F_FTZ, SINCE(53, 65)),
+       SET_HALF(T_INT32, T_F16X2, F_FTZ, SINCE(53, 65)),
        SET_HALF(T_BF16, T_F16, 0, SINCE(90, 78)),
        SET_HALF(T_BF16 | T_INT16_32, T_BF16, 0, SINCE(90, 78)),
        SET_HALF(T_BF16X2 | T_INT32, T_BF16X2, 0, SINCE(90, 78))),
@@ -236,21 +241,24 @@ const cw_op_row cw_ops[CW_OP_COUNT] = {
        CVT(T_F16, T_F16, R_NONE | R_INTEGER, F_SAT),
        CVT(T_F16, T_F32, R_IEEE, F_FTZ_SAT),
        CVT(T_F16, T_F64, R_IEEE, F_SAT),
-       CVT(T_F16 | T_BF16, T_F32, R_NEAREST_ZERO, F_RELU | F_SATFINITE, SINCE(80, 70)),
-       V(T_F16X2 | T_BF16X2, "t=ss", CONVERT, 1, .from = T_F32, .roundings = R_NEAREST_ZERO,
-         .may = F_RELU | F_SATFINITE, SINCE(80, 70)),
+       CVT(T_BF16, T_F32, R_IEEE, F_FTZ, SINCE(80, 70)),
+       CVT(T_F16 | T_BF16, T_F32, R_NEAREST_ZERO, F_RELU, SINCE(80, 70)),
+       CVT(T_F16, T_F32, R_NEAREST_ZERO, F_SATFINITE, SINCE(0, 81)),
+       CVT(T_F16 | T_BF16, T_F32, R_NEAREST_ZERO, F_RELU | F_SATFINITE, SINCE(80, 81)),
+       CVT_PAIR(F_RELU, SINCE(80, 70)),
+       CVT_PAIR(F_RELU | F_SATFINITE, SINCE(80, 81)),
        V(T_F32, "t=s", INT_ADD, 1, .from = T_BF16, SINCE(80, 71)),
        CVT(T_F32, T_BF16, R_NONE, F_FTZ, SINCE(90, 78)),
        CVT(T_F64, T_BF16, R_NONE, 0, SINCE(90, 78)),
        CVT(T_F16, T_BF16, R_NONE | R_IEEE, 0, SINCE(90, 78)),
        CVT(T_BF16, T_F16, R_NONE | R_IEEE, 0, SINCE(90, 78)),
-       CVT(T_BF16, T_F32, R_IEEE, F_FTZ, SINCE(90, 78)),
-       CVT(T_BF16, T_INT16_32 | T_INT64 | T_F64, R_IEEE, 0, SINCE(90, 78)),
+       CVT(T_BF16, T_INTEGER | T_F64, R_IEEE, 0, SINCE(90, 78)),
        CVT(T_BF16, T_BF16, R_NONE | R_INTEGER, 0, SINCE(90, 78)),
-       CVT(T_INT16_32 | T_INT64, T_BF16, R_INTEGER, 0, SINCE(90, 78)),
-       V(T_TF32, "t=s", INT_ADD, 3, .from = T_F32, .roundings = R_AWAY, .may = F_SATFINITE,
-         SINCE(80, 70)),
-       CVT(T_TF32, T_F32, R_NEAREST_ZERO, F_RELU | F_SATFINITE, SINCE(90, 78))),
+       CVT(T_INTEGER, T_BF16, R_INTEGER, 0, SINCE(90, 78)),
+       V(T_TF32, "t=s", INT_ADD, 3, .from = T_F32, .roundings = R_AWAY, SINCE(80, 70)),
+       CVT(T_TF32, T_F32, R_AWAY, F_SATFINITE, SINCE(80, 81)),
+       CVT(T_TF32, T_F32, R_NEAREST_ZERO, F_RELU, SINCE(90, 78)),
+       CVT(T_TF32, T_F32, R_NEAREST_ZERO, F_RELU | F_SATFINITE, SINCE(100, 86))),
     OP(CVT_PACK, "cvt.pack",
        V(T_INT16, "u=ss", INT_ADD, 1, .from = T_S32, .must = F_SAT, SINCE(72, 65)),
        V(T_INT8, "u=ssb", INT_ADD, 1, .from = T_S32, .third = T_B32, .must = F_SAT, SINCE(72, 65))),
@@ -278,7 +286,8 @@ const cw_op_row cw_ops[CW_OP_COUNT] = {
        MMA_INT8(M8N8K16, "{ii}={b}{b}{ii}", 1, SINCE(75, 65)),
        MMA_INT8(M16N8K16, "{iiii}={bb}{b}{iiii}", 1, SINCE(80, 70)),
        MMA_INT8(M16N8K32, "{iiii}={bbbb}{bb}{iiii}", 2, SINCE(80, 70)),
-       MMA(M8N8K4, T_F64, T_F64, T_F64, "{tt}={t}{t}{tt}", 4, SINCE(80, 70))),
+       MMA(M8N8K4, T_F64, T_F64, T_F64, "{tt}={t}{t}{tt}", 4, .roundings = R_NONE | R_NEAREST,
+           SINCE(80, 70))),
 
     OP(PACK, "pack", V(T_B64, "t={ss}", INT_ADD, 0, .from = T_B32),
        V(T_B64, "t={ssss}", INT_ADD, 2, .from = T_B16),

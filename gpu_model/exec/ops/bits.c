@@ -26,16 +26,21 @@ UNARY(cnot_16, u16, u16, !a)
 UNARY(cnot_32, u32, u32, !a)
 UNARY(cnot_64, u64, u64, !a)
 
-INLINE uint32_t look_up(uint32_t a, uint32_t b, uint32_t c, uint32_t table)
+INLINE uint32_t choose(uint32_t chooser, uint32_t if_set, uint32_t if_clear)
 {
-    uint32_t bits = 0;
-    for (int entry = 0; entry < 8; entry++)
-        bits |= -(table >> entry & 1) & (entry & 4 ? a : ~a) & (entry & 2 ? b : ~b) &
-                (entry & 1 ? c : ~c);
-    return bits;
+    return if_clear ^ ((if_set ^ if_clear) & chooser);
 }
 
-LANEWISE(lop3, u32, SOURCES_3(u32); SOURCE(u32, table, 4), look_up(a, b, c, table))
+// Bit by bit, entry 2b + c of a truth table.
+INLINE uint32_t look_up(uint32_t b, uint32_t c, uint32_t table)
+{
+    return choose(b, choose(c, -(table >> 3 & 1), -(table >> 2 & 1)),
+                  choose(c, -(table >> 1 & 1), -(table & 1)));
+}
+
+// The table is an immediate, so any lane's will do.
+TERNARY(lop3, u32, u32, u32, u32,
+        choose(a, look_up(b, c, *WORDS(4) >> 4), look_up(b, c, *WORDS(4))))
 
 // A count of the width or more shifts everything out. These forms have no branch and no count of
 // another width than the value's, either of which would keep the loop from being vectorised.
@@ -113,33 +118,36 @@ static uint32_t nth_set_bit(uint32_t bits, uint32_t base, int32_t offset)
 
 TERNARY(fns, u32, u32, u32, s32, nth_set_bit(a, b, c))
 
-// The bits of a field; only the low byte of its place and length count.
-INLINE uint64_t field_mask(uint32_t place, uint32_t length)
-{
-    return SHIFTED(low_bits(length & 0xff), <<, place & 0xff, uint64_t);
-}
+// Only the low byte of a field's place and length count. One that runs off the top of a signed
+// word ends in copies of the sign.
+#define FIELDS(width)                                                                              \
+    INLINE uint##width##_t ones_##width(uint32_t length)                                           \
+    {                                                                                              \
+        return ~SHIFTED(UINT##width##_MAX, <<, length & 0xff, uint##width##_t);                    \
+    }                                                                                              \
+    INLINE uint##width##_t extract_u##width(uint##width##_t bits, uint32_t place, uint32_t length) \
+    {                                                                                              \
+        return SHIFTED(bits, >>, place & 0xff, uint##width##_t) & ones_##width(length);            \
+    }                                                                                              \
+    INLINE uint##width##_t extract_s##width(int##width##_t bits, uint32_t place, uint32_t length)  \
+    {                                                                                              \
+        uint##width##_t ones = ones_##width(length), sign = ones ^ ones >> 1;                      \
+        place = (place & 0xff) < (width) ? place & 0xff : (width)-1;                               \
+        return ((bits >> place & ones) ^ sign) - sign;                                             \
+    }                                                                                              \
+    TERNARY(bfe_u##width, u##width, u##width, u32, u32, extract_u##width(a, b, c))                 \
+    TERNARY(bfe_s##width, u##width, s##width, u32, u32, extract_s##width(a, b, c))                 \
+    LANEWISE(bfi_##width, u##width, SOURCES_2(u##width); SOURCE(u32, c, 3);                        \
+             SOURCE(u32, length, 4),                                                               \
+             b ^ ((b ^ a << c % (width)) &                                                         \
+                  SHIFTED(ones_##width(length), <<, c & 0xff, uint##width##_t)))
+FIELDS(32)
+FIELDS(64)
 
-// `bits` is already extended to 64, so a field that runs off the top ends in copies of the sign.
-static uint64_t extract(uint64_t bits, uint32_t place, uint32_t length, bool is_signed)
-{
-    uint64_t field = is_signed ? (uint64_t)((int64_t)bits >> cw_min(place & 0xff, 63))
-                               : SHIFTED(bits, >>, place & 0xff, uint64_t);
-    return length & 0xff ? extended(field, cw_min(length & 0xff, 64), is_signed) : 0;
-}
-
-static uint64_t insert(uint64_t field, uint64_t into, uint32_t place, uint32_t length)
-{
-    return into ^ ((into ^ field << (place & 63)) & field_mask(place, length));
-}
-
-TERNARY(bfe_u32, u32, u32, u32, u32, extract(a, b, c, false))
-TERNARY(bfe_s32, u32, s32, u32, u32, extract((int64_t)a, b, c, true))
-TERNARY(bfe_64, u64, u64, u32, u32, extract(a, b, c, inst->form.type == CW_S64))
-LANEWISE(bfi_32, u32, SOURCES_3(u32); SOURCE(u32, length, 4), insert(a, b, c, length))
-LANEWISE(bfi_64, u64, SOURCES_2(u64); SOURCE(u32, c, 3);
-         SOURCE(u32, length, 4), insert(a, b, c, length))
-BINARY(bmsk, u32, u32, u32, field_mask(limited_count(inst, a), limited_count(inst, b)))
-BINARY(szext, u32, u32, u32, extract(a, 0, limited_count(inst, b), inst->form.type == CW_S32))
+BINARY(bmsk, u32, u32, u32,
+       SHIFTED(ones_32(limited_count(inst, b)), <<, limited_count(inst, a), uint32_t))
+BINARY(szext_u32, u32, u32, u32, extract_u32(a, 0, limited_count(inst, b)))
+BINARY(szext_s32, u32, s32, u32, extract_s32(a, 0, limited_count(inst, b)))
 
 // Each digit of `selectors` picks one of the eight bytes of b and a, or with 8 added, its sign.
 INLINE uint32_t permuted(uint32_t a, uint32_t b, uint32_t selectors)
@@ -230,11 +238,13 @@ const cw_handler_row FAMILY(bits)[] = {
     ROW(FNS, T_B32, fns),
     ROW(BFE, T_U32, bfe_u32),
     ROW(BFE, T_S32, bfe_s32),
-    ROW(BFE, T_INT64, bfe_64),
+    ROW(BFE, T_U64, bfe_u64),
+    ROW(BFE, T_S64, bfe_s64),
     ROW(BFI, T_B32, bfi_32),
     ROW(BFI, T_B64, bfi_64),
     ROW(BMSK, T_B32, bmsk),
-    ROW(SZEXT, T_INT32, szext),
+    ROW(SZEXT, T_U32, szext_u32),
+    ROW(SZEXT, T_S32, szext_s32),
     ROW(PRMT, T_B32, prmt, .modes = MODE(NONE)),
     ROW(PRMT, T_B32, prmt_named),
     PART_ROWS(64, 32),

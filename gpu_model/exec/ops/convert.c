@@ -73,13 +73,20 @@ INLINE int32_t whole_f64_to_s32(double whole)
     return (int32_t)(bounded < INT32_MAX ? bounded : INT32_MAX);
 }
 
+INLINE int64_t whole_to_s64(double whole)
+{
+    return whole >= 0x1p63 ? INT64_MAX : whole > -0x1p63 ? (int64_t)whole : INT64_MIN; // a NaN too
+}
+
 #define TO_WHOLE(name, in_f32, in_f64)                           \
     SINGLE(name, 1, in_f32(a))                                   \
     DOUBLE(name, 1, in_f64(a))                                   \
     UNARY(name##_s32_f32, s32, f32, whole_f32_to_s32(in_f32(a))) \
     UNARY(name##_s32_ftz, s32, ftz, whole_f32_to_s32(in_f32(a))) \
     UNARY(name##_u32_f32, u32, f32, whole_f32_to_u32(in_f32(a))) \
-    UNARY(name##_s32_f64, s32, f64, whole_f64_to_s32(in_f64(a)))
+    UNARY(name##_s32_f64, s32, f64, whole_f64_to_s32(in_f64(a))) \
+    UNARY(name##_s64_f32, s64, f32, whole_to_s64(in_f32(a)))     \
+    UNARY(name##_s64_f64, s64, f64, whole_to_s64(in_f64(a)))
 TO_WHOLE(nearest, rintf, rint)
 TO_WHOLE(zero, truncf, trunc)
 TO_WHOLE(down, floorf, floor)
@@ -118,6 +125,8 @@ HANDLER(halves_from_f32)
         CVT(T_S32, T_F32, name##_s32_f32, .roundings = 1 << (rounding)),                 \
         CVT(T_S32, T_F32, name##_s32_ftz, .roundings = 1 << (rounding), .flags = F_FTZ), \
         CVT(T_U32, T_F32, name##_u32_f32, .roundings = 1 << (rounding)),                 \
+        CVT(T_S64, T_F32, name##_s64_f32, .roundings = 1 << (rounding)),                 \
+        CVT(T_S64, T_F64, name##_s64_f64, .roundings = 1 << (rounding)),                 \
         CVT(T_S32, T_F64, name##_s32_f64, .roundings = 1 << (rounding))
 #define ANY_MODIFIERS .roundings = UINT16_MAX, .flags = F_FTZ | F_SAT | F_RELU | F_SATFINITE
 

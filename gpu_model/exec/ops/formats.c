@@ -47,9 +47,12 @@ double cw_float_decode(cw_type type, uint64_t bits)
         return f64_of(sign | F64_EXPONENT | (payload ? F64_QUIET : 0) |
                       payload << (f64.fraction_bits - format.fraction_bits));
     }
+    if (type == CW_F64)
+        return f64_of(bits);
     int exponent = 0;
     uint64_t significand = significand_of(format, magnitude, &exponent);
-    return f64_of(sign | f64_bits(ldexp((double)significand, exponent)));
+    double scale = f64_of((uint64_t)(exponent - least_exponent(f64) + 1) << f64.fraction_bits);
+    return f64_of(sign | f64_bits((double)significand * scale));
 }
 
 static bool directed_outward(cw_rounding rounding, bool negative)

@@ -131,7 +131,10 @@ INLINE uint32_t dot(const cw_form *form, uint32_t a, uint32_t b, unsigned count)
 TERNARY(dp4a, u32, u32, u32, u32, dot(&inst->form, a, b, 4) + c)
 TERNARY(dp2a, u32, u32, u32, u32, dot(&inst->form, a, b >> 16 * IN_MODE(HI), 2) + c)
 
-// add, sub and mad that write the carry flag, read it, or both. A subtraction's carry is a borrow.
+// add, sub and mad that write the carry flag, read it, or both.
+//
+// As in the code that ptxas emits, a subtraction adds the complement, so its flag means "no
+// borrow". The ISA says "borrow"; only a chain that mixes adding and subtracting can tell.
 HANDLER(with_carry)
 {
     const cw_op op = inst->form.op;
@@ -141,7 +144,8 @@ HANDLER(with_carry)
     const bool multiplies = op == CW_OP_MAD || op == CW_OP_MADC;
     const bool subtracts = op == CW_OP_SUB || op == CW_OP_SUBC;
     const bool reads_carry = op == CW_OP_ADDC || op == CW_OP_SUBC || op == CW_OP_MADC;
-    const uint32_t carry_in = reads_carry ? PREDICATE(first + 2 + multiplies) : 0;
+    const uint32_t carry_in =
+        reads_carry ? PREDICATE(first + 2 + multiplies) : -(uint32_t)subtracts;
     uint64_t result[CW_LANES];
     uint32_t carry_out = 0;
     FOR_LANES (lane) {
@@ -152,9 +156,8 @@ HANDLER(with_carry)
             a = (uint64_t)(IN_MODE(HI) ? product >> width : product);
             b = read_any(WORDS(first + 2), lane, type);
         }
-        uint128 left = a & low_bits(width);
-        uint128 right = (uint128)(b & low_bits(width)) + has_lane(carry_in, lane);
-        uint128 total = subtracts ? left - right : left + right;
+        uint128 total = (uint128)(a & low_bits(width)) + ((subtracts ? ~b : b) & low_bits(width)) +
+                        has_lane(carry_in, lane);
         result[lane] = (uint64_t)total;
         carry_out |= total >> width ? lane_bit[lane] : 0;
     }

@@ -132,25 +132,27 @@ HANDLER(mma_float)
         write_accumulator(sums[i], inst, banks, i, mask);
 }
 
-enum { BYTE_DEPTH = 16 };
-
-INLINE void read_bytes(int16_t tile[ROWS * BYTE_DEPTH], const uint32_t *words, cw_type type)
+// Two of the four bytes of each lane, from bit `shift` up.
+INLINE void read_bytes(float tile[TILE], const uint32_t *words, int shift, cw_type type)
 {
-    const int sign = type == CW_S8 ? 0x80 : 0;
+    const int32_t sign = type == CW_S8 ? 0x80 : 0;
     FOR_LANES (lane)
-        for (int i = 0; i < 4; i++)
-            tile[4 * lane + i] = (int16_t)((int)((words[lane] >> 8 * i & 0xff) ^ sign) - sign);
+        for (int i = 0; i < 2; i++)
+            tile[2 * lane + i] =
+                (float)(((int32_t)(words[lane] >> (shift + 8 * i) & 0xff) ^ sign) - sign);
 }
 
-static void accumulate_bytes(int32_t sums[TILE], const cw_form *form, const uint32_t *a_words,
+// The sums stay below 2^24, so floats hold them exactly and the order of k does not matter.
+INLINE void accumulate_bytes(float sums[TILE], const cw_form *form, const uint32_t *a_words,
                              const uint32_t *b_words)
 {
-    int16_t a[ROWS * BYTE_DEPTH], b[COLUMNS * BYTE_DEPTH];
-    read_bytes(a, a_words, form->source_type);
-    read_bytes(b, b_words, form->third_type);
-    for (int i = 0; i < TILE; i++)
-        for (int k = 0; k < BYTE_DEPTH; k++)
-            sums[i] += a[i / COLUMNS * BYTE_DEPTH + k] * b[i % COLUMNS * BYTE_DEPTH + k];
+    for (int shift = 0; shift < 32; shift += 16) {
+        _Alignas(32) float a[TILE], b[TILE], b_transposed[TILE];
+        read_bytes(a, a_words, shift, form->source_type);
+        read_bytes(b_transposed, b_words, shift, form->third_type);
+        transpose(b, b_transposed);
+        accumulate(sums, a, b, COLUMNS);
+    }
 }
 
 HANDLER(mma_integer)
@@ -158,14 +160,14 @@ HANDLER(mma_integer)
     const layout at = layout_of(inst, IN_MODE(M8N8K16) ? 1 : 2);
     uint32_t results[4][CW_LANES];
     for (int i = 0; i < at.height; i++) {
-        int32_t sums[TILE] = {0};
+        _Alignas(32) float sums[TILE] = {0};
         for (int step = 0; step < at.steps; step++)
             accumulate_bytes(sums, &inst->form, WORDS(at.a + step * at.height + i),
                              WORDS(at.b + step));
         for (int odd = 0; odd < 2; odd++)
             FOR_LANES (lane) {
-                int64_t total =
-                    (int64_t)(int32_t)WORDS(at.c + 2 * i + odd)[lane] + sums[2 * lane + odd];
+                int64_t total = (int64_t)(int32_t)WORDS(at.c + 2 * i + odd)[lane] +
+                                (int32_t)sums[2 * lane + odd];
                 results[2 * i + odd][lane] =
                     (uint32_t)(HAS(SATFINITE) ? clamp(total, INT32_MIN, INT32_MAX) : total);
             }
