@@ -53,6 +53,8 @@ def cuda_program(source, *flags, arch="sm_75", cudart="shared"):
     """
     if not shutil.which("nvcc"):
         raise unittest.SkipTest("nvcc is not on PATH")
+    if b"release 13." not in _nvcc_version():
+        raise unittest.SkipTest("the nvcc on PATH is not CUDA 13's")
     source = ROOT / source
     options = ["-O2", *([f"-arch={arch}"] if arch else []), "-cudart", cudart, *map(str, flags)]
     headers = {*source.parent.glob("*.h"), *(ROOT / "tests" / "workloads").glob("*.h")}
