@@ -5,7 +5,6 @@
 #include "frontend/cli/preload.h"
 #include "frontend/cuda/runtime/types.h"
 #include "frontend/cuda/signals.h"
-#include "frontend/report/report.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -125,7 +124,7 @@ int cw_command_run(const cw_options *options, char **program_and_arguments)
     static cw_run run;
     cw_error error;
     int status = 0;
-    if (!cw_stats_check_path(options, &error) || !cw_run_create(&run, options, &error)) {
+    if (!cw_run_create(&run, options, &error)) {
         cw_run_fail(&run, CW_ENDED_FAILED, &error);
         return CW_EXIT_FAILURE;
     }

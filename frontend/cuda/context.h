@@ -29,9 +29,16 @@ typedef struct cw_context {
 
     cw_index code;        // cw_code_entry, by its host address
     cw_index allocations; // cw_allocation
-    cw_index streams, events;
-    uint64_t module_count, stream_count, event_count; // ever made, so no number is used twice
+    cw_index streams, events, libraries;
+    uint64_t module_count, stream_count; // ever made
+    uint64_t handle_count;
 } cw_context;
+
+// What a program holds for a stream, an event or the like. It is checked on each use.
+typedef uintptr_t cw_handle;
+
+// A handle that has never been used, for an object of any kind.
+cw_span cw_handle_new(cw_context *context);
 
 cw_result cw_context_start(cw_context *context, cw_device *device);
 

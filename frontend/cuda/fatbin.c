@@ -8,8 +8,6 @@
 #include <string.h>
 #include <zstd.h>
 
-#define FATBIN_MAGIC 0xBA55ED50U
-
 enum {
     FLAG_LZ4 = 0x2000,
     FLAG_ZSTD = 0x8000,
@@ -112,7 +110,7 @@ bool cw_fatbin_extract(const void *fatbin, size_t readable_bytes, cw_image_kind 
     if (readable_bytes < sizeof header)
         return cw_fail(error, "it is cut short");
     memcpy(&header, fatbin, sizeof header);
-    if (header.magic != FATBIN_MAGIC || header.header_bytes < sizeof header)
+    if (header.magic != CW_FATBIN_MAGIC || header.header_bytes < sizeof header)
         return cw_fail(error, "it does not start with a fat binary's header");
     if (header.header_bytes > readable_bytes ||
         header.entry_bytes > readable_bytes - header.header_bytes)

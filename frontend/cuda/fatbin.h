@@ -11,8 +11,10 @@ typedef struct cw_image {
     char *data;      // decompressed, with a NUL after it; the caller frees it
     size_t bytes;    // of PTX, without the padding
     unsigned target; // 75 for sm_75
-    char name[128];  // the source file, if nvcc recorded it; otherwise empty
+    char name[256];  // the source file, if nvcc recorded it; otherwise empty
 } cw_image;
+
+#define CW_FATBIN_MAGIC 0xBA55ED50U
 
 // Takes out the image of this kind that best suits a GPU of `target`: the newest that is no newer,
 // or else the oldest. If there is none, image->data is NULL. Fails if the container is damaged.

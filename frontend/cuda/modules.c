@@ -9,15 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct cw_code {
-    const void *fatbin;
-    uint64_t number; // in order of registration, from 1
-    cw_code_entry *entries;
-    uint64_t generation; // the context's, if the rest is valid
-    uint64_t handle;
-    cw_image cubin; // for register counts; may be empty
-};
-
 cw_code *cw_code_register(cw_context *context, const void *fatbin)
 {
     cw_code *code = malloc(sizeof *code);
@@ -30,11 +21,14 @@ bool cw_code_add(cw_context *context, cw_code *code, const void *key, const char
                  bool is_kernel)
 {
     cw_span span = {(uintptr_t)key, 1};
-    cw_code_entry *entry = cw_index_add(&context->code, span, sizeof *entry);
+    size_t name_bytes = strlen(name) + 1;
+    cw_code_entry *entry = cw_index_add(&context->code, span, sizeof *entry + name_bytes);
     if (!entry)
         return cw_index_overlap(&context->code, span);
-    *entry = (cw_code_entry){
-        .key = span, .is_kernel = is_kernel, .name = name, .code = code, .next = code->entries};
+    entry->is_kernel = is_kernel;
+    entry->code = code;
+    entry->next = code->entries;
+    memcpy(entry->name, name, name_bytes);
     code->entries = entry;
     return true;
 }
@@ -53,41 +47,48 @@ void cw_code_unregister(cw_context *context, cw_code *code)
         free_parameters(entry);
         cw_index_remove(&context->code, entry);
     }
+    free(code->ptx.data);
     free(code->cubin.data);
     free(code);
 }
 
-// Takes the PTX out of the entry's fat binary, and keeps the cubin.
-static bool extract(const cw_context *context, const cw_code_entry *entry, cw_image *ptx,
-                    cw_error *error)
+bool cw_code_extract(const cw_context *context, cw_code *code, const void *fatbin, size_t bytes,
+                     cw_error *error)
+{
+    unsigned target = (unsigned)(10 * context->facts.major + context->facts.minor);
+    return cw_fatbin_extract(fatbin, bytes, CW_IMAGE_CUBIN, target, &code->cubin, error) &&
+           cw_fatbin_extract(fatbin, bytes, CW_IMAGE_PTX, target, &code->ptx, error);
+}
+
+static bool obtain_ptx(const cw_context *context, const cw_code_entry *entry, cw_error *error)
 {
     cw_code *code = entry->code;
-    unsigned target = (unsigned)(10 * context->facts.major + context->facts.minor);
+    const char *program = program_invocation_short_name;
+    cw_error damage;
     cw_fail(error, "%s %s ", entry->is_kernel ? "kernel" : "variable", entry->name);
-    if (!code->fatbin)
+    if (!code->ptx.data && code->fatbin &&
+        !cw_code_extract(context, code, code->fatbin, SIZE_MAX, &damage))
+        return cw_fail_more(error, "is in a fat binary that cannot be read: %s", damage.text);
+    if (code->ptx.data)
+        return true;
+    if (!code->fatbin && !code->cubin.data)
         return cw_fail_more(error,
                             "is in relocatable device code (-rdc=true or -dc), which is not "
                             "supported; rebuild %s without it",
-                            program_invocation_short_name);
-    cw_error damage;
-    if ((!code->cubin.data && !cw_fatbin_extract(code->fatbin, SIZE_MAX, CW_IMAGE_CUBIN, target,
-                                                 &code->cubin, &damage)) ||
-        !cw_fatbin_extract(code->fatbin, SIZE_MAX, CW_IMAGE_PTX, target, ptx, &damage))
-        return cw_fail_more(error, "is in a fat binary that cannot be read: %s", damage.text);
-    unsigned built_for = code->cubin.data ? code->cubin.target : 75;
-    return ptx->data ||
-           cw_fail_more(error,
+                            program);
+    unsigned target = code->cubin.data ? code->cubin.target : 75;
+    return cw_fail_more(error,
                         "has no PTX, and machine code cannot be run; rebuild %s with `nvcc "
                         "-arch=sm_%u`, or add `-gencode arch=compute_%u,code=compute_%u`",
-                        program_invocation_short_name, built_for, built_for, built_for);
+                        program, target, target, target);
 }
 
 // Line numbers in messages are those of the PTX, so the name must not pass for the source file's.
-static void name_module(const cw_context *context, const cw_code *code, const cw_image *ptx,
-                        char *name, size_t room)
+static void name_module(const cw_context *context, const cw_code *code, char *name, size_t room)
 {
-    if (ptx->name[0])
-        (void)snprintf(name, room, "%s.ptx", ptx->name);
+    const char *file = code->ptx.name, *suffix = strrchr(file, '.');
+    if (file[0])
+        (void)snprintf(name, room, "%s%s", file, suffix && !strcmp(suffix, ".ptx") ? "" : ".ptx");
     else if (context->module_count == 1)
         (void)snprintf(name, room, "%s.ptx", program_invocation_short_name);
     else
@@ -100,18 +101,16 @@ static cw_result load_module(cw_context *context, const cw_code_entry *entry)
     cw_code *code = entry->code;
     if (code->generation == context->generation)
         return CW_CUDA_SUCCESS;
-    cw_image ptx = {0};
     cw_error error;
-    if (!extract(context, entry, &ptx, &error))
+    if (!obtain_ptx(context, entry, &error))
         return cw_queue_stop(&context->queue, CW_ENDED_FAILED, &error);
-    char name[256];
-    name_module(context, code, &ptx, name, sizeof name);
+    char name[2 * sizeof code->ptx.name];
+    name_module(context, code, name, sizeof name);
     cw_result result =
         cw_queue_call(&context->queue, (cw_host_command){.kind = CW_COMMAND_LOAD_MODULE,
                                                          .name = name,
-                                                         .data = (const uint8_t *)ptx.data,
-                                                         .data_bytes = ptx.bytes});
-    free(ptx.data);
+                                                         .data = (const uint8_t *)code->ptx.data,
+                                                         .data_bytes = code->ptx.bytes});
     if (result)
         return result;
     code->handle = context->queue.answer.value;

@@ -4,14 +4,23 @@
 #define CW_MODULES_H
 
 #include "frontend/cuda/context.h"
+#include "frontend/cuda/fatbin.h"
 
-typedef struct cw_code cw_code; // one fat binary
+// One module: a translation unit of the program, or a library that it has loaded.
+typedef struct cw_code {
+    const void *fatbin; // borrowed; the source of the images, unless `ptx` is there already
+    cw_image ptx;
+    cw_image cubin;  // only for register counts, and may stay empty
+    uint64_t number; // in order of registration, from 1
+    struct cw_code_entry *entries;
+    uint64_t generation; // the context's, if `handle` is valid
+    uint64_t handle;
+} cw_code;
 
 // A kernel or a variable, known to the program by the address of a stand-in on the host.
 typedef struct cw_code_entry {
     cw_span key;
     bool is_kernel;
-    const char *name; // in the PTX; borrowed from the program
     cw_code *code;
     struct cw_code_entry *next; // of the same code
     uint64_t generation;        // the context's, if the rest is valid
@@ -22,14 +31,20 @@ typedef struct cw_code_entry {
     cw_kernel_facts facts;
     uint64_t dynamic_shared_limit;
     int preferred_carveout;
+
+    char name[]; // in the PTX
 } cw_code_entry;
 
-// `fatbin` is borrowed. It is NULL for relocatable code, which is refused when it is first used.
+// `fatbin` is NULL for relocatable code, which is refused when it is first used.
 // These two fail only for want of memory. A key that is taken keeps its first meaning.
 cw_code *cw_code_register(cw_context *context, const void *fatbin);
 bool cw_code_add(cw_context *context, cw_code *code, const void *key, const char *name,
                  bool is_kernel);
 void cw_code_unregister(cw_context *context, cw_code *code);
+
+// Takes the images out of a fat binary now. code->ptx stays empty if there is none.
+bool cw_code_extract(const cw_context *context, cw_code *code, const void *fatbin, size_t bytes,
+                     cw_error *error);
 
 // These load what is needed. Code that cannot be run stops the simulation.
 cw_result cw_kernel_find(cw_context *context, const void *key, cw_code_entry **kernel);

@@ -22,6 +22,7 @@
     X(NO_KERNEL_IMAGE, 209, cudaErrorNoKernelImageForDevice, "no kernel image is available for execution on the device") \
     X(UNSUPPORTED_LIMIT, 215, cudaErrorUnsupportedLimit, "limit is not supported on this architecture") \
     X(INVALID_PTX, 218, cudaErrorInvalidPtx, "a PTX JIT compilation failed") \
+    X(FILE_NOT_FOUND, 301, cudaErrorFileNotFound, "file not found") \
     X(INVALID_HANDLE, 400, cudaErrorInvalidResourceHandle, "invalid resource handle") \
     X(NOT_FOUND, 500, cudaErrorSymbolNotFound, "named symbol not found") \
     X(NOT_READY, 600, cudaErrorNotReady, "device not ready") \

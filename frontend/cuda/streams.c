@@ -1,13 +1,10 @@
 #include "frontend/cuda/streams.h"
 
-// A handle is one of these plus the object's number, so one kind never passes for the other.
-#define STREAM_HANDLES 0x100000000000ULL
-#define EVENT_HANDLES 0x180000000000ULL
-
 enum { EVENT_NO_TIMING = 2, EVENT_INTERPROCESS = 4, EVENT_FLAGS = 7 };
 
 typedef struct stream_state {
     cw_span handle;
+    uint64_t number;
     bool non_blocking;
 } stream_state;
 
@@ -31,7 +28,7 @@ cw_result cw_stream_address(cw_context *context, cw_handle stream, cw_host_comma
         const stream_state *state = cw_index_find(&context->streams, stream);
         if (!state)
             return CW_CUDA_INVALID_HANDLE;
-        command->stream = stream - STREAM_HANDLES;
+        command->stream = state->number;
         command->flags |= state->non_blocking ? CW_COMMAND_NON_BLOCKING : 0;
     }
     return CW_CUDA_SUCCESS;
@@ -41,10 +38,11 @@ cw_result cw_stream_create(cw_context *context, cw_handle *stream, unsigned flag
 {
     if (!stream || flags > CW_STREAM_NON_BLOCKING)
         return CW_CUDA_INVALID_VALUE;
-    cw_span handle = {STREAM_HANDLES + ++context->stream_count, 1};
+    cw_span handle = cw_handle_new(context);
     stream_state *state = cw_index_add(&context->streams, handle, sizeof *state);
     if (!state)
         return CW_CUDA_NO_MEMORY;
+    state->number = ++context->stream_count;
     state->non_blocking = flags;
     *stream = handle.start;
     return CW_CUDA_SUCCESS;
@@ -113,7 +111,7 @@ cw_result cw_event_create(cw_context *context, cw_handle *event, unsigned flags)
     bool timed = !(flags & EVENT_NO_TIMING);
     if (!event || flags > EVENT_FLAGS || (timed && flags & EVENT_INTERPROCESS))
         return CW_CUDA_INVALID_VALUE;
-    cw_span handle = {EVENT_HANDLES + ++context->event_count, 1};
+    cw_span handle = cw_handle_new(context);
     event_state *state = cw_index_add(&context->events, handle, sizeof *state);
     if (!state)
         return CW_CUDA_NO_MEMORY;

@@ -4,9 +4,6 @@
 
 #include "frontend/cuda/context.h"
 
-// What a program holds for a stream or an event. It is checked on each use.
-typedef uintptr_t cw_handle;
-
 // The two default streams. A null handle also means the first.
 enum { CW_STREAM_LEGACY = 1, CW_STREAM_PER_THREAD = 2 };
 enum { CW_STREAM_NON_BLOCKING = 1 };

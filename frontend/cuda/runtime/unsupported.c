@@ -112,11 +112,9 @@ NO_PTSZ(cudaStreamAttachMemAsync)
 // Libraries and the driver.
 NO(__cudaGetProcAddress) NO(__cudaRegisterHostVar) NO(__cudaRegisterUnifiedTable)
 NO_PTSZ(cudaGetDriverEntryPoint) NO_PTSZ(cudaGetDriverEntryPointByVersion) NO(cudaGetExportTable)
-NO(cudaGetFuncBySymbol) NO(cudaLibraryEnumerateKernels) NO(cudaLibraryGetGlobal)
-NO(cudaLibraryGetKernel) NO(cudaLibraryGetKernelCount) NO(cudaLibraryGetManaged)
-NO(cudaLibraryGetUnifiedFunction) NO(cudaLibraryLoadData) NO(cudaLibraryLoadFromFile)
-NO(cudaLibraryUnload) NO(cudaLogsCurrent) NO(cudaLogsDumpToFile) NO(cudaLogsRegisterCallback)
-NO(cudaLogsUnregisterCallback)
+NO(cudaGetFuncBySymbol) NO(cudaLibraryEnumerateKernels) NO(cudaLibraryGetKernelCount)
+NO(cudaLibraryGetManaged) NO(cudaLibraryGetUnifiedFunction) NO(cudaLogsCurrent)
+NO(cudaLogsDumpToFile) NO(cudaLogsRegisterCallback) NO(cudaLogsUnregisterCallback)
 
 // Launches and streams.
 NO(cudaFuncGetParamInfo) NO(cudaKernelSetAttributeForDevice) NO_PTSZ(cudaLaunchCooperativeKernel)
