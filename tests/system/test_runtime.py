@@ -1,0 +1,109 @@
+"""The CUDA runtime API, as the scenarios in tests/cuda use it."""
+
+import ctypes
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import harness
+
+LIBRARY = harness.BUILD / "lib" / "cowarp" / "libcudart.so.13"
+
+
+def output_of(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def exports(library):
+    listing = output_of("nm", "--dynamic", "--defined-only", library)
+    return set(re.findall(r"^\w+ [^A] (\S+)$", listing, re.MULTILINE))
+
+
+class Scenarios(harness.TestCase):
+    def assert_all_pass(self, program, *options, remote=False):
+        names = self.assert_ok(self.cowarp("run", "--", program)).stdout.split()
+        self.assertTrue(names)
+        for name in names:
+            with self.subTest(name, options=options, remote=remote):
+                link = ("--gpu", self.endpoint()) if remote else ()
+                server = self.start("serve", "--listen", link[1]) if remote else None
+                result = self.assert_ok(self.cowarp("run", *options, *link, "--", program, name))
+                self.assertEqual(result.stdout, f"PASS {name}\n", result)
+                if server:
+                    self.assert_ok(server.finish())
+
+    def test_memory(self):
+        program = harness.cuda_program("tests/cuda/memory.cu")
+        self.assert_all_pass(program)
+        self.assert_all_pass(program, "--functional")
+        self.assert_all_pass(program, remote=True)
+
+    def test_kernels_device_and_errors(self):
+        second_unit = harness.ROOT / "tests/cuda/second_unit.cu"
+        program = harness.cuda_program("tests/cuda/kernels.cu", second_unit)
+        self.assert_all_pass(program)
+        self.assert_all_pass(program, "--functional")
+        self.assert_all_pass(program, remote=True)
+
+    def test_streams_and_events(self):
+        program = harness.cuda_program("tests/cuda/streams.cu")
+        self.assert_all_pass(program)
+        self.assert_all_pass(program, remote=True)
+
+    def test_the_per_thread_default_stream(self):
+        flags = ("-default-stream", "per-thread")
+        self.assert_all_pass(harness.cuda_program("tests/cuda/streams.cu", *flags))
+
+
+class FatBinaries(harness.TestCase):
+    def kernel_of(self, program):
+        result = self.assert_ok(self.cowarp("run", "--stats", "out.json", "--", program, 100))
+        self.assertEqual(result.stdout, "PASS saxpy\n")
+        return self.stats("out.json")["kernels"][0]
+
+    def test_compression_changes_nothing(self):
+        expected = self.kernel_of(harness.workload("saxpy"))
+        for flags in [("-no-compress",), ("--compress-mode=speed", "-Xfatbin", "-compress-all")]:
+            with self.subTest(flags):
+                program = harness.cuda_program("tests/workloads/saxpy.cu", *flags)
+                self.assertEqual(self.kernel_of(program), expected)
+
+    def test_the_register_count_is_the_one_that_ptxas_reports(self):
+        kernel = self.kernel_of(harness.workload("saxpy"))
+        source = harness.ROOT / "tests/workloads/saxpy.cu"
+        report = self.spawn("nvcc", "-arch=sm_75", "-cubin", "-Xptxas=-v", source).finish()
+        self.assertIn(f"Used {kernel['registers']} registers", report.stderr)
+
+    def test_ptx_alone_is_enough(self):
+        program = harness.cuda_program("tests/workloads/saxpy.cu", arch="compute_80")
+        self.assertGreater(self.kernel_of(program)["registers"], 0)
+
+
+class Interface(harness.TestCase):
+    def toolkit_library(self):
+        nvcc = shutil.which("nvcc") or self.skipTest("nvcc is not on PATH")
+        found = sorted(Path(nvcc).resolve().parents[1].glob("lib*/libcudart.so.13"))
+        return found[0] if found else self.skipTest("the toolkit has no libcudart.so.13")
+
+    def test_only_cuda_symbols_are_exported(self):
+        symbols = exports(LIBRARY)
+        self.assertIn("cudaMalloc@@libcudart.so.13", symbols)
+        self.assertEqual([name for name in symbols if not re.match("(__)?cuda", name)], [])
+
+    def test_every_symbol_of_the_real_library_is_exported(self):
+        self.assertEqual(exports(self.toolkit_library()) - exports(LIBRARY), set())
+
+    def test_layouts_and_numbers_are_the_toolkits(self):
+        self.toolkit_library()
+        source = harness.ROOT / "tests/cuda/abi.cu"
+        self.assert_ok(self.spawn("nvcc", "-x", "c", "-I", harness.ROOT, "-c", source).finish())
+
+    def test_error_texts_are_the_toolkits(self):
+        text_of = ctypes.CDLL(str(self.toolkit_library())).cudaGetErrorString
+        text_of.restype = ctypes.c_char_p
+        table = (harness.ROOT / "frontend/cuda/result.h").read_text()
+        rows = re.findall(r'X\(\w+, (\d+), \w+, "(.*)"\)', table)
+        self.assertTrue(rows)
+        for number, text in rows:
+            self.assertEqual(text, text_of(int(number)).decode())
