@@ -168,6 +168,16 @@ cw_link_news cw_link_receive(cw_link *link, bool wait, cw_message *message, cw_e
     return CW_LINK_LEFT;
 }
 
+bool cw_link_watch(cw_link *link, cw_error *error)
+{
+    if (!cw_wire_peer_is_gone(link->wire))
+        return true;
+    cw_message dropped; // a goodbye, which explains more, may lie behind these
+    while (cw_link_receive(link, false, &dropped, error) == CW_LINK_MESSAGE)
+        continue;
+    return false;
+}
+
 const cw_sync *cw_link_sync(const cw_link *link)
 {
     return &link->sync;

@@ -50,6 +50,9 @@ typedef enum cw_link_news {
 // With `wait`, blocks for a moment if no frame is there.
 cw_link_news cw_link_receive(cw_link *link, bool wait, cw_message *message, cw_error *error);
 
+// For an end that is not receiving: fails, as a receive would in the end, once the peer is gone.
+bool cw_link_watch(cw_link *link, cw_error *error);
+
 // Restates an error about a message that the link handed out as the peer's breach. Returns false.
 bool cw_link_blame(cw_link *link, cw_error *error);
 

@@ -130,7 +130,10 @@ static void *watch(void *unused)
         deadline.tv_sec += QUIET_SECONDS;
         sem_clockwait(&process.wake_watcher, CLOCK_MONOTONIC, &deadline);
         lock();
+        cw_error error;
         open = process.phase == OPEN;
+        if (open && !cw_device_watch(process.context.queue.device, &error))
+            cw_queue_stop(&process.context.queue, CW_ENDED_PEER_FAILED, &error);
         if (open && !process.signal && process.calls == calls)
             run_on(calls);
         cw_process_leave();

@@ -99,6 +99,12 @@ bool cw_device_receive(cw_device *device, cw_host_notice *notice, cw_error *erro
     return true;
 }
 
+bool cw_device_watch(cw_device *device, cw_error *error)
+{
+    return device->link ? cw_link_watch(device->link, error)
+                        : cw_driver_watch(device->driver, error);
+}
+
 // 0 stops the GPU where it is.
 static cw_time goodbye_stamp_ps(const cw_device *device, cw_ending ending)
 {

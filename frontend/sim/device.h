@@ -21,6 +21,9 @@ bool cw_device_send(cw_device *device, const cw_host_command *command, cw_error 
 // peer does, if the GPU has nothing left to do, or on an interrupt.
 bool cw_device_receive(cw_device *device, cw_host_notice *notice, cw_error *error);
 
+// For a host that is busy with its own code: fails if a peer is gone. No simulated time passes.
+bool cw_device_watch(cw_device *device, cw_error *error);
+
 // Takes leave of the peers and, for a GPU in this process, writes the statistics file. `message`
 // says more about an ending other than CW_ENDED_COMPLETED. The device is gone either way.
 bool cw_device_close(cw_device *device, cw_ending ending, const char *message, cw_error *error);
