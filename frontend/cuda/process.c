@@ -3,6 +3,9 @@
 #include "frontend/cuda/run_record.h"
 #include "frontend/cuda/signals.h"
 
+#include <errno.h>
+#include <fenv.h>
+#include <locale.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -20,8 +23,16 @@ enum {
 
 typedef enum phase { UNOPENED, OPEN, CLOSED } phase;
 
+// What a thread of the program may have set, and the simulator must neither feel nor change.
+typedef struct thread_settings {
+    fenv_t floating_point;
+    locale_t locale;
+    int error_number;
+} thread_settings;
+
 static struct {
     pthread_mutex_t lock; // over all but the atomics
+    thread_settings holders_settings;
     cw_context context;
     cw_run run;
     phase phase;
@@ -40,10 +51,19 @@ static void lock(void)
 {
     pthread_mutex_lock(&process.lock);
     holds_lock = true;
+    thread_settings *saved = &process.holders_settings;
+    saved->error_number = errno;
+    saved->locale = uselocale(newlocale(LC_ALL_MASK, "C", NULL)); // glibc allocates nothing for it
+    (void)fegetenv(&saved->floating_point);
+    (void)fesetenv(FE_DFL_ENV);
 }
 
 static void unlock(void)
 {
+    const thread_settings *saved = &process.holders_settings;
+    (void)fesetenv(&saved->floating_point);
+    uselocale(saved->locale);
+    errno = saved->error_number;
     holds_lock = false;
     pthread_mutex_unlock(&process.lock);
 }

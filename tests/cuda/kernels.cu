@@ -1,6 +1,7 @@
 // Launches, what can be asked about kernels and the device, and errors. The device is a V100.
 #include "scenario.h"
 
+#include <fenv.h>
 #include <string.h>
 #include <thread>
 
@@ -55,6 +56,14 @@ SCENARIO(every_way_to_launch_passes_mixed_arguments)
     EXPECT(to_host(totals, 3) == std::vector<double>(3, 4321.5));
     REFUSED(cudaLaunchKernel((void *)puts, 1, 1, arguments), cudaErrorInvalidDeviceFunction);
     REFUSED(cudaLaunchKernel(sum, 1, 1, NULL), cudaErrorInvalidValue);
+}
+
+SCENARIO(the_hosts_rounding_mode_does_not_reach_the_device)
+{
+    double *total = device_poisoned<double>(1);
+    fesetround(FE_UPWARD);
+    sum<<<1, 1>>>(1, {0, 0x1p-60, {}}, 0, total);
+    EXPECT(to_host(total, 1)[0] == 1 && fegetround() == FE_UPWARD);
 }
 
 SCENARIO(each_translation_unit_has_its_own_kernels)
