@@ -11,7 +11,7 @@
 # V=1 shows the commands. A part with rules of its own keeps them in a rules.mk in its folder, and
 # adds to SOURCES, GENERATED_SOURCES, GENERATED_HEADERS, PRODUCTS or TEST_PRODUCTS there.
 
-BUILD ?= build
+BUILD := build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PYTHON ?= python3
@@ -25,7 +25,6 @@ LDLIBS := -lzmq -lprotobuf-c -linih -ljansson -lelf -lzstd -llz4 -lm -pthread
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.SECONDARY:
 .PHONY: all packages test bench lint lint-format lint-c lint-python format docs install clean
 ifndef V
 .SILENT:
@@ -82,7 +81,8 @@ $(COWARP): $(call objects_of,$(wildcard frontend/cli/*.c)) $(BUILD)/libcowarp.a
 	$(call announce,LINK)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libsupport.a $(BUILD)/libcowarp.a
+$(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libsupport.a \
+                                 $(BUILD)/libcowarp.a
 	$(call announce,LINK)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ -lcmocka $(LDLIBS) -o $@
 
