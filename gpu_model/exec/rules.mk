@@ -15,7 +15,9 @@ $(BUILD)/obj/$(OPS)/%.o: ALL_CFLAGS += $(OPS_CFLAGS)
 # On a new machine this is read before the compiler has been installed.
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 GENERATED_SOURCES += $(OPS_FAMILIES:%=$(BUILD)/gen/ops_avx2/%.c)
-$(BUILD)/gen/ops_avx2/%.o: ALL_CFLAGS += $(OPS_CFLAGS) -O3 -mavx2 -mfma -mf16c -mbmi -mbmi2
+# Instrumented loops are not vectorised, and unrolling them takes a minute.
+OPS_OPTIMISE := $(if $(findstring -fsanitize,$(CFLAGS)),,-O3)
+$(BUILD)/gen/ops_avx2/%.o: ALL_CFLAGS += $(OPS_CFLAGS) $(OPS_OPTIMISE) -mavx2 -mfma -mf16c -mbmi -mbmi2
 
 $(OPS_FAMILIES:%=$(BUILD)/gen/ops_avx2/%.c): $(BUILD)/gen/ops_avx2/%.c:
 	$(call announce,GEN)

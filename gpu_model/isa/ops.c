@@ -25,7 +25,8 @@
 #define FLOAT_ARITHMETIC(kind)                                                                    \
     V(T_F32, "t=tt", FP32_##kind, 1, .roundings = R_NONE | R_IEEE, .may = F_FTZ_SAT),             \
     V(T_F64, "t=tt", FP64_##kind, 1, .roundings = R_NONE | R_IEEE),                               \
-    V(T_HALVES, "t=tt", FP16, 1, .roundings = R_NONE | R_NEAREST, .may = F_FTZ_SAT, SINCE(53, 42)), \
+    V(T_HALVES, "t=tt", FP16, 1, .roundings = R_NONE | R_NEAREST, .may = F_FTZ_SAT,               \
+      SINCE(53, 42)),                                                                             \
     V(T_BFLOATS, "t=tt", FP16, 1, .roundings = R_NONE | R_NEAREST, SINCE(90, 78))
 
 #define SUM                                            \
@@ -90,7 +91,8 @@
     ROW(T_F32, FLOAT_ORDER, FP32_MAX, 1, F_FTZ),           \
     ROW(T_F64, FLOAT_ORDER, FP64_MAX, 1, 0)
 #define COMPARE(types, letters, order, op_class, repeat, flags, ...) \
-    V(types, letters, op_class, repeat, .modes = (order), .may = (flags), .combines = true, __VA_ARGS__)
+    V(types, letters, op_class, repeat, .modes = (order), .may = (flags), .combines = true, \
+      __VA_ARGS__)
 #define SETP(types, order, op_class, repeat, flags) \
     COMPARE(types, "p|=tt", order, op_class, repeat, flags)
 #define SET(types, order, op_class, repeat, flags) \
@@ -108,7 +110,8 @@
     V(T_F64, letters, FP64_##kind, 1, .roundings = R_IEEE)
 
 #define CVT(to, source, rounding_set, flags, ...) \
-    V(to, "t=s", CONVERT, 1, .from = (source), .roundings = (rounding_set), .may = (flags), __VA_ARGS__)
+    V(to, "t=s", CONVERT, 1, .from = (source), .roundings = (rounding_set), .may = (flags), \
+      __VA_ARGS__)
 #define CVT_PAIR(flags, ...)                                                                \
     V(T_F16X2 | T_BF16X2, "t=ss", CONVERT, 1, .from = T_F32, .roundings = R_NEAREST_ZERO,   \
       .may = (flags), __VA_ARGS__)
@@ -117,8 +120,8 @@
 
 // A repeat is the work in 16x8x8 half-precision products.
 #define MMA(shape, d, ab, c, letters, repeat, ...)                                                \
-    V(d, letters, TENSOR, repeat, .modes = MODE(shape), .from = (ab), .third = (ab), .fourth = (c), \
-      .must = F_MMA, __VA_ARGS__)
+    V(d, letters, TENSOR, repeat, .modes = MODE(shape), .from = (ab), .third = (ab),              \
+      .fourth = (c), .must = F_MMA, __VA_ARGS__)
 #define MMA_F16(shape, ab_letters, repeat, ...)                                    \
     MMA(shape, T_F32, T_F16, T_F32, "{ffff}=" ab_letters "{ffff}", repeat, __VA_ARGS__), \
     MMA(shape, T_F32, T_F16, T_F16, "{ffff}=" ab_letters "{bb}", repeat, __VA_ARGS__),   \
@@ -151,7 +154,8 @@ const cw_op_row cw_ops[CW_OP_COUNT] = {
        V(T_S32, "t=ttt", INT_MAD, 7, .modes = MODE(HI), .must = F_SAT)),
     OP(SAD, "sad", V(T_INT16_32, "t=ttt", INT_ADD, 1), V(T_INT64, "t=ttt", INT_ADD, 8)),
     OP(DP4A, "dp4a", V(T_INT32, "b=tsb", INT_MAD, 1, .from = T_INT32, SINCE(61, 50))),
-    OP(DP2A, "dp2a", V(T_INT32, "b=tsb", INT_MAD, 1, .from = T_INT32, .modes = LO_HI, SINCE(61, 50))),
+    OP(DP2A, "dp2a",
+       V(T_INT32, "b=tsb", INT_MAD, 1, .from = T_INT32, .modes = LO_HI, SINCE(61, 50))),
     OP(ABS, "abs", SIGN(65)),
     OP(NEG, "neg", SIGN(60)),
     OP(MIN, "min", EXTREME),

@@ -1,7 +1,7 @@
 // Arithmetic on f16 and bf16, alone and in pairs.
 //
-// It is done in f32. For a sum or a product that has bits enough that rounding again to the narrow
-// type gives what rounding once would have.
+// It is done in f32. For a sum or a product, f32 has so many more bits that rounding again to the
+// narrow type gives what rounding once would have.
 #include "gpu_model/exec/ops/functions.h"
 #include "gpu_model/exec/ops/halves.h"
 
@@ -23,17 +23,20 @@ static void finish(const cw_inst *inst, const cw_banks *banks, uint32_t mask, fl
 }
 
 // a * b + c, rounded to whichever neighbour is odd, which leaves a second rounding innocent.
-INLINE float fma_to_odd(float a, float b, float c)
-{
-    double product = (double)a * b, sum = product + c;
-    double from_c = sum - product;
-    double lost = (product - (sum - from_c)) + (c - from_c);
-    float nearest = (float)sum;
-    double error = (sum - nearest) + lost;
-    double outward = f64_of(f64_bits(error) ^ (f64_bits(sum) & F64_SIGN));
-    uint32_t overshot = outward<0, fell_short = outward> 0;
-    return f32_of((f32_bits(nearest) - overshot) | overshot | fell_short);
-}
+// The product must be exact in `type`, and `lost` is exactly what the sum drops.
+#define FMA_TO_ODD(name, type)                                                   \
+    INLINE float name(type a, type b, type c)                                    \
+    {                                                                            \
+        type product = a * b, sum = product + c;                                 \
+        type from_c = sum - product;                                             \
+        type lost = (product - (sum - from_c)) + (c - from_c);                   \
+        float nearest = (float)sum;                                              \
+        type error = (sum - nearest) + lost, outward = sum < 0 ? -error : error; \
+        uint32_t overshot = outward<0, fell_short = outward> 0;                  \
+        return f32_of((f32_bits(nearest) - overshot) | overshot | fell_short);   \
+    }
+FMA_TO_ODD(f16_fma_to_odd, float)
+FMA_TO_ODD(bf16_fma_to_odd, double)
 
 // The expression sees the sources as x[0], x[1] and x[2].
 #define HALFWISE(name, arity, expression)                                 \
@@ -53,7 +56,8 @@ INLINE float fma_to_odd(float a, float b, float c)
 HALFWISE(add_half, 2, x[0] + x[1])
 HALFWISE(sub_half, 2, x[0] - x[1])
 HALFWISE(mul_half, 2, x[0] * x[1])
-HALFWISE(fma_half, 3, fma_to_odd(x[0], x[1], x[2]))
+HALFWISE(fma_f16, 3, f16_fma_to_odd(x[0], x[1], x[2]))
+HALFWISE(fma_bf16, 3, bf16_fma_to_odd(x[0], x[1], x[2]))
 HALFWISE(abs_half, 1, fabsf(x[0]))
 HALFWISE(neg_half, 1, -x[0])
 HALFWISE(extreme_half, 2, modified_extreme(&inst->form, x[0], x[1]))
@@ -67,7 +71,8 @@ const cw_handler_row FAMILY(half)[] = {
     HALF_ROW(ADD, add_half, 0),
     HALF_ROW(SUB, sub_half, 0),
     HALF_ROW(MUL, mul_half, 0),
-    HALF_ROW(FMA, fma_half, 0),
+    ROW(FMA, T_HALVES, fma_f16, .flags = F_FTZ | F_SAT | F_RELU),
+    ROW(FMA, T_BFLOATS, fma_bf16, .flags = F_RELU),
     HALF_ROW(ABS, abs_half, 0),
     HALF_ROW(NEG, neg_half, 0),
     HALF_ROW(MIN, extreme_half, F_EXTREME),

@@ -46,9 +46,9 @@ BINARY(min_relu, s32, s32, s32, clamp(a < b ? a : b, 0, INT32_MAX))
 BINARY(max_relu, s32, s32, s32, clamp(a > b ? a : b, 0, INT32_MAX))
 EACH_TYPE(sad, 3, (uint64_t)c + (a < b ? (uint64_t)b - a : (uint64_t)a - b))
 
-#define HIGH_PRODUCTS(view, unsigned_view, product_type, width)                     \
-    BINARY(mul_hi_##view, unsigned_view, view, view, (product_type)a *b >> (width)) \
-    TERNARY(mad_hi_##view, unsigned_view, view, view, unsigned_view,                \
+#define HIGH_PRODUCTS(view, unsigned_view, product_type, width)                        \
+    BINARY(mul_hi_##view, unsigned_view, view, view, ((product_type)a * b) >> (width)) \
+    TERNARY(mad_hi_##view, unsigned_view, view, view, unsigned_view,                   \
             (unsigned_view##_value)((product_type)a * b >> (width)) + c)
 HIGH_PRODUCTS(u16, u16, uint32_t, 16)
 HIGH_PRODUCTS(s16, u16, int32_t, 16)
@@ -58,9 +58,9 @@ HIGH_PRODUCTS(u64, u64, uint128, 64)
 HIGH_PRODUCTS(s64, u64, __int128, 64)
 TERNARY(mad_hi_sat, s32, s32, s32, s32, saturated(((int64_t)a * b >> 32) + c))
 
-#define WIDE_PRODUCTS(view, wide_view, product_type)                   \
-    BINARY(mul_wide_##view, wide_view, view, view, (product_type)a *b) \
-    TERNARY(mad_wide_##view, wide_view, view, view, wide_view, (product_type)a *b + c)
+#define WIDE_PRODUCTS(view, wide_view, product_type)                      \
+    BINARY(mul_wide_##view, wide_view, view, view, ((product_type)a * b)) \
+    TERNARY(mad_wide_##view, wide_view, view, view, wide_view, ((product_type)a * b) + c)
 WIDE_PRODUCTS(u16, u32, uint32_t)
 WIDE_PRODUCTS(s16, u32, int32_t)
 WIDE_PRODUCTS(u32, u64, uint64_t)

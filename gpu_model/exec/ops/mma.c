@@ -86,7 +86,9 @@ INLINE void transpose(float to[TILE], const float from[TILE])
     }
 }
 
-INLINE void accumulate(float sums[TILE], const float a[TILE], const float b[TILE], int depth)
+// Inlined, it has its 64 addresses hoisted out of the caller's loop and onto the stack.
+static __attribute__((noinline)) void accumulate(float sums[TILE], const float a[TILE],
+                                                 const float b[TILE], int depth)
 {
     __m256 rows[ROWS];
     for (int row = 0; row < ROWS; row++)
