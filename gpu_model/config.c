@@ -1,0 +1,118 @@
+#include "gpu_model/config.h"
+
+#include "gpu_model/engine/clock.h"
+#include "gpu_model/gpu.h"
+#include "gpu_model/mem/l2.h"
+
+#include <inttypes.h>
+
+static bool check_range(const char *key, uint64_t value, uint64_t least, uint64_t most,
+                        cw_error *error)
+{
+    return (value >= least && value <= most) ||
+           cw_fail(error, "%s is %" PRIu64 ", but must be from %" PRIu64 " to %" PRIu64, key, value,
+                   least, most);
+}
+
+static bool check_ranges(const cw_config *config, cw_error *error)
+{
+    bool fine = true;
+#define X(field, key, kind, least, most, meaning) \
+    fine = fine && check_range(key, config->field, least, most, error);
+    CW_CONFIG_NUMBERS(X)
+#undef X
+    static const char *const class_keys[] = {
+#define X(name, key, unit, help) key,
+        CW_CLASSES(X)
+#undef X
+    };
+    for (int i = 0; i < CW_CLASS_COUNT; i++) {
+#define X(field, suffix, kind, least, most, meaning)                                            \
+    fine = fine && (check_range(class_keys[i], config->classes[i].field, least, most, error) || \
+                    cw_fail_more(error, " (its %s)", #field));
+        CW_CONFIG_CLASS_NUMBERS(X)
+#undef X
+    }
+    return fine;
+}
+
+static bool is_power_of_two(uint64_t value)
+{
+    return (value & (value - 1)) == 0;
+}
+
+static bool check_sm(const cw_config *config, cw_error *error)
+{
+    if (config->sm_max_warps % config->sm_schedulers != 0 ||
+        config->sm_max_warps > 64 * config->sm_schedulers)
+        return cw_fail(error,
+                       "sm.max_warps (%" PRIu64 ") must be a multiple of sm.schedulers (%" PRIu64
+                       "), and at most 64 times as large",
+                       config->sm_max_warps, config->sm_schedulers);
+    if (!is_power_of_two(config->shared_banks))
+        return cw_fail(error, "shared.banks must be a power of two");
+    for (uint64_t i = 1; i < config->shared_carveout_count; i++)
+        if (config->shared_carveout_bytes[i] <= config->shared_carveout_bytes[i - 1])
+            return cw_fail(error, "shared.carveouts must be in ascending order");
+    uint64_t way_bytes = config->l1_sets * CW_LINE_BYTES;
+    if (config->l1_bytes < config->shared_bytes + way_bytes)
+        return cw_fail(error,
+                       "l1.size (%" PRIu64 " bytes) includes shared memory, so it must hold "
+                       "shared.size (%" PRIu64 ") and a 128-byte line for each of l1.sets (%" PRIu64
+                       ")",
+                       config->l1_bytes, config->shared_bytes, config->l1_sets);
+    return true;
+}
+
+static bool check_l2(const cw_config *config, cw_error *error)
+{
+    uint64_t unit =
+        config->dram_channels * config->l2_slices_per_channel * config->l2_ways * CW_LINE_BYTES;
+    if (config->l2_bytes != cw_l2_sets(config) * unit)
+        return cw_fail(error,
+                       "l2.size (%" PRIu64 " bytes) must be a multiple of %" PRIu64
+                       ", which is dram.channels x l2.slices_per_channel x l2.ways x 128",
+                       config->l2_bytes, unit);
+    return is_power_of_two(config->l2_interleave_bytes) ||
+           cw_fail(error, "l2.interleave must be a power of two");
+}
+
+static bool check_dram(const cw_config *config, cw_error *error)
+{
+    if (config->dram_banks % config->dram_bank_groups != 0)
+        return cw_fail(error, "dram.banks must be a multiple of dram.bank_groups");
+    if (config->dram_row_bytes % CW_LINE_BYTES != 0)
+        return cw_fail(error, "dram.row_size must be a multiple of 128 bytes");
+    // Otherwise a bank could be refreshed again before any request had got through.
+    uint64_t least_period = config->dram_rfc + config->dram_rp + config->dram_ras +
+                            config->dram_rcd + config->dram_wr + config->dram_wl + config->dram_cl +
+                            config->dram_wtr + config->dram_rtp + config->dram_banks;
+    if (config->dram_refresh != CW_REFRESH_OFF && config->dram_refi <= least_period)
+        return cw_fail(error,
+                       "dram.refi (%" PRIu64 ") must be more than %" PRIu64
+                       ", the time to refresh a bank and then use it",
+                       config->dram_refi, least_period);
+    return true;
+}
+
+static bool check_link(const cw_config *config, const char *key, cw_time latency_ps,
+                       cw_error *error)
+{
+    return cw_clock_cycles_in((cw_clock){config->sm_clock_khz}, latency_ps) >= 1 ||
+           cw_fail(error, "%s (%" PRIu64 " ps) must be at least one cycle of sm.clock", key,
+                   latency_ps);
+}
+
+bool cw_config_check(const cw_config *config, cw_error *error)
+{
+    return check_ranges(config, error) && check_sm(config, error) && check_l2(config, error) &&
+           check_dram(config, error) &&
+           check_link(config, "dram.link_latency", config->dram_link_latency_ps, error) &&
+           check_link(config, "host.latency", config->host_latency_ps, error);
+}
+
+uint64_t cw_channel_bytes(const cw_config *config)
+{
+    uint64_t share = config->l2_slices_per_channel * config->l2_interleave_bytes;
+    return cw_divide_up(config->dram_bytes, config->dram_channels * share) * share;
+}

@@ -1,0 +1,54 @@
+#include "gpu_model/core/coalescer.h"
+
+enum { WORD_BYTES = 4, SECTOR_WORDS = CW_SECTOR_BYTES / WORD_BYTES };
+
+void cw_coalescer_start(cw_coalescer *coalescer, const cw_access *access, uint32_t local_line)
+{
+    uint32_t odd = cw_lanes_equal(&access->offsets, CW_SECTOR_BYTES, CW_SECTOR_BYTES);
+    uint32_t upper = cw_lanes_equal(&access->offsets, 2 * CW_SECTOR_BYTES, 2 * CW_SECTOR_BYTES);
+    *coalescer = (cw_coalescer){
+        .global_left = access->lanes[CW_SPACE_GLOBAL],
+        .local_left = access->lanes[CW_SPACE_LOCAL],
+        .local_line = local_line,
+        .sector_lanes = {~upper & ~odd, ~upper & odd, upper & ~odd, upper & odd},
+    };
+}
+
+static void take_global(cw_coalescer *coalescer, const cw_access *access, cw_piece *piece)
+{
+    piece->line = access->lines.lane[cw_first_lane(coalescer->global_left)];
+    piece->lanes = coalescer->global_left & cw_lanes_equal(&access->lines, UINT32_MAX, piece->line);
+    coalescer->global_left ^= piece->lanes;
+    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
+        piece->sector_lanes[sector] = piece->lanes & coalescer->sector_lanes[sector];
+}
+
+static void take_local(cw_coalescer *coalescer, const cw_access *access, cw_piece *piece)
+{
+    uint32_t word = access->offsets.lane[cw_first_lane(coalescer->local_left)] / WORD_BYTES;
+    piece->line = coalescer->local_line + word + coalescer->local_word;
+    piece->lanes = coalescer->local_left &
+                   cw_lanes_equal(&access->offsets, 0U - WORD_BYTES, word * WORD_BYTES);
+    coalescer->local_left ^= piece->lanes;
+    if (!coalescer->local_left && ++coalescer->local_word * WORD_BYTES < access->bytes)
+        coalescer->local_left = access->lanes[CW_SPACE_LOCAL];
+    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
+        piece->sector_lanes[sector] = piece->lanes & ((1U << SECTOR_WORDS) - 1)
+                                                         << sector * SECTOR_WORDS;
+}
+
+bool cw_coalescer_next(cw_coalescer *coalescer, const cw_access *access, cw_piece *piece)
+{
+    piece->local = !coalescer->global_left;
+    if (coalescer->global_left)
+        take_global(coalescer, access, piece);
+    else if (coalescer->local_left)
+        take_local(coalescer, access, piece);
+    else
+        return false;
+    unsigned sectors = 0;
+    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
+        sectors |= (unsigned)(piece->sector_lanes[sector] != 0) << sector;
+    piece->sectors = (uint8_t)sectors;
+    return true;
+}

@@ -1,0 +1,29 @@
+// Splits a warp's global and local accesses into pieces, one for each line that it touches.
+#ifndef CW_COALESCER_H
+#define CW_COALESCER_H
+
+#include "gpu_model/exec/access.h"
+
+typedef struct cw_piece {
+    uint32_t line;
+    uint32_t lanes;
+    uint32_t sector_lanes[CW_LINE_SECTORS]; // those of `lanes` in each sector
+    uint8_t sectors;
+    bool local;
+} cw_piece;
+
+// How far an access has been split.
+typedef struct cw_coalescer {
+    uint32_t global_left;
+    uint32_t local_left, local_word; // which of its words the local lanes have reached
+    uint32_t local_line;
+    uint32_t sector_lanes[CW_LINE_SECTORS];
+} cw_coalescer;
+
+// Local memory is interleaved: line `local_line` + n holds word n of each of the warp's lanes.
+void cw_coalescer_start(cw_coalescer *coalescer, const cw_access *access, uint32_t local_line);
+
+// Returns false when there are no more.
+bool cw_coalescer_next(cw_coalescer *coalescer, const cw_access *access, cw_piece *piece);
+
+#endif

@@ -1,0 +1,25 @@
+// An SM's instruction cache. The launch latency covers loading as much of a kernel as fits, so
+// only a kernel that is larger than the cache ever misses. Its misses make no traffic.
+#ifndef CW_ICACHE_H
+#define CW_ICACHE_H
+
+#include "gpu_model/config.h"
+#include "gpu_model/counters.h"
+#include "gpu_model/mem/tags.h"
+
+typedef struct cw_icache {
+    const cw_config *config;
+    bool holds_kernel;
+    uint32_t last_line; // of the kernel
+    cw_tags tags;
+    cw_time *arrivals; // by slot
+} cw_icache;
+
+bool cw_icache_init(cw_icache *icache, const cw_config *config);
+void cw_icache_release(cw_icache *icache);
+void cw_icache_load(cw_icache *icache, uint32_t last_line);
+
+// When a line can be used. Asking also prefetches those after it.
+cw_time cw_icache_fetch(cw_icache *icache, uint32_t line, cw_counters *counters, cw_time now);
+
+#endif

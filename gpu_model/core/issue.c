@@ -1,0 +1,207 @@
+// Moves warps through their instructions in time. Their values have mostly been computed already:
+// a warp is `ahead` by one run, and here only the scoreboard follows it.
+#include "gpu_model/core/sm_state.h"
+
+#include "gpu_model/engine/clock.h"
+
+enum { LONGEST_RUN = 64, PS_PER_NS = 1000 };
+
+// The scoreboard's entry for the register that a step will wait for longest.
+static cw_time latest_entry(const cw_resident *warp, const cw_step *step)
+{
+    const uint16_t *ids = step->registers, *end = ids + step->register_count;
+    const cw_time *board = warp->scoreboard;
+    cw_time latest = 0;
+    do {
+        latest = cw_max(latest, cw_max(cw_max(board[ids[0]], board[ids[1]]),
+                                       cw_max(board[ids[2]], board[ids[3]])));
+        ids += CW_STEP_GROUP;
+    } while (ids < end);
+    return latest;
+}
+
+static void set_results(cw_resident *warp, const cw_step *step, cw_time entry)
+{
+    for (unsigned i = 0; i < step->result_count; i++)
+        warp->scoreboard[step->registers[i]] = entry;
+}
+
+// Moves past a step that has run ahead.
+static void pass_step(const cw_sm *sm, cw_resident *warp, cw_time now)
+{
+    warp->step++;
+    if (--warp->ahead || warp->values->state != CW_WARP_RUNNING)
+        return;
+    const cw_step *next = sm->launch->steps + warp->values->pc;
+    if (next != warp->step)
+        cw_resident_delay(warp, now + sm->config->classes[CW_CLASS_BRANCH].latency, CW_STALL_FETCH);
+    warp->step = next;
+}
+
+// The timing has caught up with a warp that faulted, exited or reached a barrier.
+static void stop_warp(cw_sm *sm, cw_resident *warp, cw_time now)
+{
+    cw_warp *values = warp->values;
+    cw_block *block = values->block;
+    if (values->state == CW_WARP_FAULTED) {
+        cw_sm_fail(sm, cw_fault_describe(values, sm->fault_message), now);
+        return;
+    }
+    const bool exited = values->state == CW_WARP_EXITED;
+    cw_subcore_suspend(warp->subcore, warp);
+    warp->subcore->present -= exited;
+    const uint32_t released = cw_block_warp_stopped(block, values);
+    if (cw_block_deadlocked(block)) {
+        cw_sm_fail(sm, cw_deadlock_describe(block, sm->fault_message), now);
+        return;
+    }
+    if (exited) {
+        warp->awaits = CW_AWAIT_LAST_LOAD;
+        if (!warp->loads)
+            cw_sm_retire_warp(sm, warp, now);
+    }
+    cw_resident *first = warp - values->index;
+    CW_FOR_BITS(index, released)
+    {
+        cw_resident *other = &first[index];
+        other->step = sm->launch->steps + other->values->pc;
+        cw_resident_delay(other, now + sm->config->classes[CW_CLASS_BARRIER].latency,
+                          CW_STALL_BARRIER);
+        cw_sm_advance(sm, other, now);
+    }
+}
+
+void cw_sm_advance(cw_sm *sm, cw_resident *warp, cw_time now)
+{
+    warp->awaits = CW_AWAIT_NOTHING;
+    while (!sm->halted) {
+        if (!warp->ahead && warp->values->state != CW_WARP_RUNNING) {
+            stop_warp(sm, warp, now);
+            return;
+        }
+        const cw_step *step = warp->step;
+        const cw_time entry = latest_entry(warp, step);
+        if (entry == CW_NEVER) {
+            warp->awaits = CW_AWAIT_LOAD;
+            cw_subcore_suspend(warp->subcore, warp);
+            return;
+        }
+        if (!warp->ahead)
+            warp->ahead = cw_warp_run(warp->values, warp->pending, LONGEST_RUN, sm->counters);
+        if (!step->slots) {
+            set_results(warp, step, entry);
+            pass_step(sm, warp, now);
+            continue;
+        }
+        cw_resident_delay(warp, entry >> 1, entry & 1);
+        if (!sm->icache.holds_kernel && step->code_line != warp->code_line) {
+            warp->code_line = step->code_line;
+            cw_resident_delay(warp,
+                              cw_icache_fetch(&sm->icache, step->code_line, sm->counters, now),
+                              CW_STALL_FETCH);
+        }
+        cw_subcore_offer(warp->subcore, warp, now);
+        return;
+    }
+}
+
+// Other SMs' writes reach this one only when L1 is emptied.
+void cw_sm_end_fence(cw_sm *sm, cw_resident *warp, cw_time now)
+{
+    cw_l1_invalidate(&sm->lsu.path.l1, sm->launch->l1_ways);
+    cw_resident_delay(warp, now + sm->config->classes[CW_CLASS_MEMORY].latency, CW_STALL_MEMORY);
+}
+
+// Returns false if the warp has to wait for its accesses in flight.
+static bool fence(cw_sm *sm, cw_resident *warp, const cw_inst *inst, cw_time now)
+{
+    if (inst->flags & CW_INST_BLOCK_FENCE) {
+        cw_resident_delay(warp, now + warp->step->latency, CW_STALL_MEMORY);
+        return true;
+    }
+    if (warp->packets || warp->loads) {
+        warp->awaits = CW_AWAIT_FENCE;
+        cw_subcore_suspend(warp->subcore, warp);
+        return false;
+    }
+    cw_sm_end_fence(sm, warp, now);
+    return true;
+}
+
+// Does an instruction that could not run ahead. Returns false if that leaves the warp waiting.
+static bool execute(cw_sm *sm, cw_resident *warp, uint32_t lanes, cw_time now)
+{
+    const cw_warp *values = warp->values;
+    const cw_inst *inst = values->insts + values->pc;
+    const cw_clock clock = {sm->config->sm_clock_khz};
+    switch (inst->kind) {
+    case CW_INST_FENCE: return fence(sm, warp, inst, now);
+    case CW_INST_CLOCK:
+        cw_warp_read_clock(values, lanes, now, cw_clock_ps(clock, now) / PS_PER_NS);
+        return true;
+    case CW_INST_SLEEP:
+        cw_resident_delay(warp,
+                          now + cw_clock_cycle(clock, cw_warp_sleep_ns(values, lanes) * PS_PER_NS),
+                          CW_STALL_SLEEP);
+        cw_subcore_suspend(warp->subcore, warp);
+        return true;
+    default:
+        cw_lsu_issue(&sm->lsu, warp, lanes, now);
+        if (cw_lsu_stopped(&sm->lsu))
+            cw_subcore_suspend(warp->subcore, warp);
+        return !cw_lsu_stopped(&sm->lsu);
+    }
+}
+
+static void issue(cw_sm *sm, cw_subcore *subcore, cw_resident *warp, cw_time now)
+{
+    const cw_step *step = warp->step;
+    cw_subcore_issue(subcore, warp, sm->counters, now);
+    warp->ready_cycle = now + step->hold;
+    warp->stall = CW_STALL_DEPENDENCY;
+    if (step->flags & CW_STEP_FIXED_RESULT) {
+        cw_time cycle = cw_subcore_book_result(subcore, now + step->latency);
+        set_results(warp, step, cw_ready_entry(cycle, CW_STALL_DEPENDENCY));
+    }
+    if (step->flags & CW_STEP_MAY_SPIN)
+        cw_subcore_demote(subcore, warp);
+
+    bool goes_on = true;
+    if (!warp->ahead) {
+        uint32_t lanes = cw_warp_begin(warp->values, sm->counters);
+        goes_on = !lanes || execute(sm, warp, lanes, now);
+        if (warp->values->state == CW_WARP_RUNNING)
+            cw_warp_finish(warp->values);
+        warp->ahead = 1;
+    }
+    pass_step(sm, warp, now);
+    if (goes_on)
+        cw_sm_advance(sm, warp, now);
+}
+
+cw_time cw_sm_issue(cw_sm *sm, cw_time now)
+{
+    const uint32_t count = sm->subcore_count;
+    const bool polls = !sm->config->engine_sleep;
+    uint64_t fetches = sm->config->sm_fetch_width;
+    for (uint32_t turn = 0, i = sm->first_subcore; turn < count && !sm->halted; turn++) {
+        cw_subcore *subcore = &sm->subcores[i];
+        i = i + 1 == count ? 0 : i + 1;
+        if (subcore->next_cycle > now && !polls)
+            continue;
+        cw_resident *warp = cw_subcore_choose(subcore, sm->lsu.accept_cycle, now);
+        if (warp && fetches) {
+            // Whoever takes something that the sub-cores share goes last in the next cycle.
+            if (--fetches == 0 || warp->step->unit == CW_UNIT_MEMORY)
+                sm->first_subcore = i;
+            issue(sm, subcore, warp, now);
+        } else if (warp) {
+            cw_subcore_starve(subcore, warp, sm->counters, now);
+        }
+        cw_subcore_plan(subcore, now);
+    }
+    cw_time next = CW_NEVER;
+    for (uint32_t i = 0; i < count && !sm->halted; i++)
+        next = cw_min(next, sm->subcores[i].next_cycle);
+    return next;
+}

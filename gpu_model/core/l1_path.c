@@ -1,0 +1,313 @@
+#include "gpu_model/core/l1_path.h"
+
+// Loads that may wait on each miss register, on average.
+enum { MERGES = 8, LINE_MASK = CW_LINE_BYTES - 1 };
+
+typedef struct waiter {
+    struct waiter *next;
+    cw_load *load;
+    uint32_t lanes; // that take data from the reply
+} waiter;
+
+typedef struct request {
+    cw_packet packet;
+    cw_resident *warp;
+    cw_l1_line *fills; // NULL if it bypasses L1
+    waiter *waiters;
+} request;
+
+bool cw_l1_path_init(cw_l1_path *path, const cw_config *config, cw_process *owner, uint32_t sm)
+{
+    *path = (cw_l1_path){.config = config};
+    return cw_l1_init(&path->l1, config) &&
+           cw_crossbar_init(&path->port, config, owner, sm, sizeof(request)) &&
+           cw_pool_init(&path->waiters, sizeof(waiter), config->l1_miss_registers * MERGES);
+}
+
+void cw_l1_path_release(cw_l1_path *path)
+{
+    cw_l1_release(&path->l1);
+    cw_crossbar_release(&path->port);
+    cw_pool_release(&path->waiters);
+}
+
+static cw_cache_policy policy_of(const cw_l1_task *task)
+{
+    return task->access->inst->memory.policy;
+}
+
+// NULL for want of a credit.
+static request *open_request(cw_l1_path *path, const cw_l1_task *task, cw_packet_kind kind,
+                             unsigned sectors)
+{
+    request *made = (request *)cw_crossbar_take(&path->port, task->piece.line);
+    if (!made)
+        return NULL;
+    made->packet.tallies = path->tallies;
+    made->packet.kind = kind;
+    made->packet.sectors = (uint8_t)sectors;
+    made->packet.flags = (task->piece.local ? CW_PACKET_TIMING_ONLY : 0) |
+                         (policy_of(task) == CW_CACHE_STREAM ? CW_PACKET_EVICT_FIRST : 0);
+    made->warp = task->warp;
+    made->fills = NULL;
+    made->waiters = NULL;
+    task->warp->packets++;
+    return made;
+}
+
+static cw_time port_cycles(uint32_t bytes, uint64_t width)
+{
+    return bytes <= width ? 1 : (bytes + (uint32_t)width - 1) / (uint32_t)width;
+}
+
+static void send(cw_l1_path *path, request *made, uint32_t payload_bytes, cw_time cycle)
+{
+    path->send_cycle = cw_max(path->send_cycle, cycle) +
+                       port_cycles(payload_bytes, path->config->xbar_request_bytes);
+    path->counters->xbar_packets++;
+    cw_crossbar_send(&path->port, &made->packet, path->send_cycle - 1);
+}
+
+static void wait_for(cw_l1_path *path, request *awaited, cw_load *load, uint32_t lanes)
+{
+    if (awaited->waiters && awaited->waiters->load == load) {
+        awaited->waiters->lanes |= lanes;
+        return;
+    }
+    waiter *made = cw_pool_take(&path->waiters);
+    *made = (waiter){awaited->waiters, load, lanes};
+    awaited->waiters = made;
+    load->parts_left++;
+}
+
+// The lanes that take data from these sectors. A local lane already has its own.
+static uint32_t lanes_in(const cw_piece *piece, unsigned sectors)
+{
+    uint32_t lanes = 0;
+    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
+        lanes |= piece->sector_lanes[sector] & (0U - (sectors >> sector & 1));
+    return piece->local ? 0 : lanes;
+}
+
+static void deliver(const cw_load *load, uint32_t lanes, uint8_t *line)
+{
+    if (lanes)
+        cw_access_load(load->inst, &load->warp->values->banks, lanes,
+                       (cw_window){line, &load->offsets, LINE_MASK});
+}
+
+static unsigned sectors_filling(const cw_l1_line *held)
+{
+    unsigned sectors = 0;
+    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
+        sectors |= (unsigned)(held->filling[sector] != NULL) << sector;
+    return sectors;
+}
+
+// Sends for the sectors that no read in flight will bring, and has the load wait for all that it
+// lacks. `held` is the line that they go to, and is made if `caches` and there is none.
+static bool miss(cw_l1_path *path, const cw_l1_task *task, cw_l1_line **held, bool caches,
+                 unsigned absent, cw_time cycle)
+{
+    const cw_piece *piece = &task->piece;
+    unsigned merged = *held ? absent & sectors_filling(*held) : 0, unasked = absent ^ merged;
+    if (cw_pool_room(&path->waiters) < CW_LINE_SECTORS)
+        return false;
+    if (unasked) {
+        if (path->reads == path->config->l1_miss_registers)
+            return false;
+        request *made = open_request(path, task, CW_PACKET_READ, unasked);
+        if (!made)
+            return false;
+        path->reads++;
+        if (caches && !*held)
+            *held = cw_l1_allocate(&path->l1, piece->line);
+        made->fills = *held;
+        CW_FOR_BITS(sector, *held ? unasked : 0)
+        (*held)->filling[sector] = &made->packet;
+        wait_for(path, made, task->load, lanes_in(piece, unasked));
+        send(path, made, 0, cycle);
+    }
+    CW_FOR_BITS(sector, merged)
+    wait_for(path, (request *)(*held)->filling[sector], task->load, lanes_in(piece, 1U << sector));
+    path->counters->l1_misses += cw_count_sectors(absent);
+    path->counters->l1_merges += cw_count_sectors(merged);
+    return true;
+}
+
+static void drop(cw_l1_path *path, uint32_t line, unsigned sectors)
+{
+    cw_l1_line *held = cw_l1_find(&path->l1, line);
+    if (held)
+        cw_l1_drop(held, sectors);
+}
+
+static bool read_piece(cw_l1_path *path, const cw_l1_task *task, cw_time cycle)
+{
+    const cw_piece *piece = &task->piece;
+    const cw_cache_policy policy = policy_of(task);
+    const bool caches = policy != CW_CACHE_L2_ONLY && policy != CW_CACHE_REFETCH;
+    cw_l1_line *held = caches ? cw_l1_find(&path->l1, piece->line) : NULL;
+    const unsigned hits = held ? piece->sectors & held->valid : 0;
+    if (hits != piece->sectors && !miss(path, task, &held, caches, piece->sectors ^ hits, cycle))
+        return false;
+    if (hits)
+        deliver(task->load, lanes_in(piece, hits), cw_l1_data(&path->l1, held));
+    if (held)
+        cw_l1_touch(&path->l1, held, policy == CW_CACHE_STREAM);
+    if (policy == CW_CACHE_REFETCH)
+        drop(path, piece->line, piece->sectors);
+    task->load->ready_cycle = cw_max(task->load->ready_cycle, cycle + path->config->l1_latency);
+    path->counters->l1_accesses += cw_count_sectors(piece->sectors);
+    return true;
+}
+
+static void pack_store(cw_packet *packet, const cw_l1_task *task)
+{
+    const cw_access *access = task->access;
+    const cw_piece *piece = &task->piece;
+    const uint32_t lane_bytes = UINT32_MAX >> (32 - (piece->local ? 4 : access->bytes));
+    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++) {
+        uint32_t written = 0;
+        CW_FOR_BITS(lane, piece->sector_lanes[sector])
+        written |=
+            lane_bytes << (piece->local ? 4 * lane : access->offsets.lane[lane]) % CW_SECTOR_BYTES;
+        packet->written[sector] = written;
+    }
+    if (!piece->local)
+        cw_access_store(access->inst, &task->warp->values->banks, piece->lanes,
+                        (cw_window){packet->data, &access->offsets, LINE_MASK});
+}
+
+// Keeps L1 in step with a store, and returns the sectors that it held. A read that is in flight
+// was sent before the store, so it must neither fill the sector nor serve any later load.
+static unsigned write_into_l1(cw_l1_path *path, const cw_l1_task *task, const cw_packet *packet)
+{
+    const cw_piece *piece = &task->piece;
+    const bool caches = policy_of(task) != CW_CACHE_L2_ONLY;
+    cw_l1_line *held = cw_l1_find(&path->l1, piece->line);
+    if (!held && piece->local && caches)
+        held = cw_l1_allocate(&path->l1, piece->line);
+    if (!held)
+        return 0;
+    unsigned hits = caches ? piece->sectors & held->valid : 0;
+    cw_l1_drop(held, piece->sectors ^ hits);
+    if (!caches)
+        return 0;
+    if (piece->local)
+        held->valid |= piece->sectors;
+    else
+        cw_packet_write(packet, hits, cw_l1_data(&path->l1, held));
+    cw_l1_touch(&path->l1, held, policy_of(task) == CW_CACHE_STREAM);
+    return hits;
+}
+
+static bool write_piece(cw_l1_path *path, const cw_l1_task *task, cw_time cycle)
+{
+    const unsigned sectors = task->piece.sectors;
+    request *made = open_request(path, task, CW_PACKET_WRITE, sectors);
+    if (!made)
+        return false;
+    if (policy_of(task) == CW_CACHE_THROUGH)
+        made->packet.flags |= CW_PACKET_WRITE_THROUGH;
+    pack_store(&made->packet, task);
+    unsigned hits = write_into_l1(path, task, &made->packet);
+    path->counters->l1_accesses += cw_count_sectors(sectors);
+    path->counters->l1_misses += cw_count_sectors(sectors ^ hits);
+    send(path, made, cw_count_sectors(sectors) * CW_SECTOR_BYTES, cycle);
+    return true;
+}
+
+// Packs as many lanes as a packet holds, and returns them.
+static uint32_t pack_atomics(cw_packet *packet, const cw_l1_task *task)
+{
+    const cw_inst *inst = task->access->inst;
+    const size_t stride = cw_atomic_operand_bytes(inst);
+    uint32_t packed = 0;
+    size_t count = 0;
+    CW_FOR_BITS(lane, task->piece.lanes)
+    {
+        if ((count + 1) * stride > CW_LINE_BYTES)
+            break;
+        uint8_t offset = task->access->offsets.lane[lane] & LINE_MASK;
+        cw_atomic_pack(inst, &task->warp->values->banks, lane, packet->data + count * stride);
+        packet->atomic.offsets[count++] = offset;
+        packet->sectors |= 1U << offset / CW_SECTOR_BYTES;
+        packed |= 1U << lane;
+    }
+    packet->atomic.apply = inst->memory.global_atomic;
+    packet->atomic.stride = (uint8_t)stride;
+    packet->atomic_count = (uint8_t)count;
+    return packed;
+}
+
+static bool update_piece(cw_l1_path *path, cw_l1_task *task, cw_time cycle)
+{
+    while (task->piece.lanes) {
+        request *made =
+            cw_pool_room(&path->waiters) ? open_request(path, task, CW_PACKET_ATOMIC, 0) : NULL;
+        if (!made)
+            return false;
+        cw_packet *packet = &made->packet;
+        uint32_t lanes = pack_atomics(packet, task);
+        task->piece.lanes ^= lanes;
+        if (task->load)
+            wait_for(path, made, task->load, lanes);
+        drop(path, packet->line, packet->sectors);
+        path->counters->l1_accesses += cw_count_sectors(packet->sectors);
+        path->counters->l1_misses += cw_count_sectors(packet->sectors);
+        send(path, made, (uint32_t)packet->atomic_count * packet->atomic.stride, cycle);
+    }
+    return true;
+}
+
+bool cw_l1_path_do(cw_l1_path *path, cw_l1_task *task, cw_time cycle)
+{
+    unsigned kind = task->access->inst->kind;
+    if (kind == CW_INST_ATOMIC && !task->piece.local)
+        return update_piece(path, task, cycle);
+    return task->load ? read_piece(path, task, cycle) : write_piece(path, task, cycle);
+}
+
+static void deliver_old_values(const waiter *served, const cw_packet *reply)
+{
+    const uint8_t *value = reply->data;
+    CW_FOR_BITS(lane, served->lanes)
+    {
+        cw_atomic_unpack(served->load->inst, &served->load->warp->values->banks, lane, value);
+        value += reply->atomic.stride;
+    }
+}
+
+cw_load *cw_l1_path_receive(cw_l1_path *path, cw_packet *reply, cw_resident **sender, cw_time now)
+{
+    request *answered = (request *)reply;
+    if (reply->kind == CW_PACKET_READ)
+        path->reads--;
+    if (answered->fills)
+        cw_l1_fill(&path->l1, answered->fills, reply);
+    if (answered->waiters)
+        path->receive_cycle = cw_max(path->receive_cycle, now) +
+                              port_cycles(cw_count_sectors(reply->sectors) * CW_SECTOR_BYTES,
+                                          path->config->xbar_reply_bytes);
+    cw_load *complete = NULL;
+    for (waiter *served = answered->waiters, *next; served; served = next) {
+        cw_load *load = served->load;
+        if (reply->kind == CW_PACKET_ATOMIC)
+            deliver_old_values(served, reply);
+        else
+            deliver(load, served->lanes, reply->data);
+        load->ready_cycle =
+            cw_max(load->ready_cycle, path->receive_cycle - 1 + path->config->l1_latency);
+        if (--load->parts_left == 0) {
+            load->next_complete = complete;
+            complete = load;
+        }
+        next = served->next;
+        cw_pool_give(&path->waiters, served);
+    }
+    *sender = answered->warp;
+    answered->warp->packets--;
+    cw_crossbar_retire(&path->port, reply);
+    return complete;
+}

@@ -1,0 +1,50 @@
+// The way from the load/store unit through L1 to the crossbar, a piece at a time, and back.
+//
+// Stores are written through, and allocate only for local memory. Atomics are done at L2.
+#ifndef CW_L1_PATH_H
+#define CW_L1_PATH_H
+
+#include "gpu_model/core/coalescer.h"
+#include "gpu_model/core/resident.h"
+#include "gpu_model/mem/crossbar.h"
+#include "gpu_model/mem/l1.h"
+
+// A load or atomic whose results are not all in their registers yet.
+typedef struct cw_load {
+    cw_words offsets;
+    cw_resident *warp;
+    const cw_inst *inst;
+    cw_time ready_cycle; // of the parts that have come
+    uint32_t parts_left; // it is complete at 0
+    struct cw_load *next_complete;
+} cw_load;
+
+typedef struct cw_l1_path {
+    const cw_config *config;
+    cw_l1 l1;
+    cw_crossbar_port port;
+    cw_pool waiters;
+    uint32_t reads;                    // in flight, against l1.miss_registers
+    cw_time send_cycle, receive_cycle; // when each side of the crossbar port is free
+    cw_tally *tallies;
+    cw_counters *counters;
+} cw_l1_path;
+
+// One piece of the access that `warp` has just issued. `load` is NULL if it has no results.
+typedef struct cw_l1_task {
+    const cw_access *access;
+    cw_resident *warp;
+    cw_load *load;
+    cw_piece piece;
+} cw_l1_task;
+
+bool cw_l1_path_init(cw_l1_path *path, const cw_config *config, cw_process *owner, uint32_t sm);
+void cw_l1_path_release(cw_l1_path *path);
+
+// Does a piece, in `cycle`. Returns false if it has to be tried again after a reply.
+bool cw_l1_path_do(cw_l1_path *path, cw_l1_task *task, cw_time cycle);
+
+// Takes a reply. Returns a list of the loads that it completes, and names the warp that sent it.
+cw_load *cw_l1_path_receive(cw_l1_path *path, cw_packet *reply, cw_resident **sender, cw_time now);
+
+#endif

@@ -1,0 +1,41 @@
+// A launch as SMs see it, and the messages that they trade with the dispatcher about it.
+#ifndef CW_LAUNCH_H
+#define CW_LAUNCH_H
+
+#include "gpu_model/core/steps.h"
+#include "gpu_model/exec/grid.h"
+#include "gpu_model/mem/packet.h"
+
+// Fixed from before the first block is placed until the last has come back.
+typedef struct cw_launch {
+    cw_grid grid;
+    const cw_step *steps;
+    uint32_t blocks_per_sm, l1_ways;
+    uint32_t local_line; // where local memory lies, for the caches
+    cw_tally *tallies;   // by worker
+} cw_launch;
+
+// A line holds one word of each lane.
+static inline uint64_t cw_local_lines_a_warp(uint64_t thread_bytes)
+{
+    return cw_divide_up(thread_bytes, sizeof(uint32_t));
+}
+
+// CW_EVENT_BLOCK: goes to an SM, which sends it back when the block is done.
+typedef struct cw_block_order {
+    cw_event event;
+    const cw_launch *launch;
+    uint64_t index;
+    uint32_t sm;
+    bool draining; // on its way back: stores are in flight, so CW_EVENT_DRAINED will follow
+} cw_block_order;
+
+// CW_EVENT_DRAINED and CW_EVENT_FAULT: from an SM.
+typedef struct cw_sm_news {
+    cw_event event;
+    uint32_t sm;
+    cw_status status;
+    const cw_error *message;
+} cw_sm_news;
+
+#endif

@@ -1,0 +1,169 @@
+#include "gpu_model/core/lsu.h"
+
+#include "gpu_model/core/bank_conflicts.h"
+
+enum { CONSTANT_LINE_BYTES = 64, CONSTANT_WAYS = 4 };
+
+bool cw_lsu_init(cw_lsu *lsu, const cw_config *config, cw_process *owner, uint32_t sm)
+{
+    *lsu = (cw_lsu){.config = config};
+    lsu->task.access = &lsu->access;
+    uint64_t constant_sets = config->constant_cache_bytes / CONSTANT_LINE_BYTES / CONSTANT_WAYS;
+    // Every load but the one in hand has a waiter, so there is always room for another.
+    return cw_l1_path_init(&lsu->path, config, owner, sm) &&
+           cw_pool_init(&lsu->loads, sizeof(cw_load), lsu->path.waiters.capacity + 1) &&
+           cw_tags_init(&lsu->constant_cache, (uint32_t)constant_sets, CONSTANT_WAYS);
+}
+
+void cw_lsu_release(cw_lsu *lsu)
+{
+    cw_l1_path_release(&lsu->path);
+    cw_pool_release(&lsu->loads);
+    cw_tags_release(&lsu->constant_cache);
+}
+
+void cw_lsu_start(cw_lsu *lsu, const cw_launch *launch, uint32_t sm)
+{
+    lsu->local_lines_a_warp =
+        (uint32_t)cw_local_lines_a_warp(launch->grid.space_bytes[CW_SPACE_LOCAL]);
+    lsu->local_line = launch->local_line + sm * launch->grid.sm_warps * lsu->local_lines_a_warp;
+    lsu->register_ids = launch->grid.kernel->register_ids;
+    lsu->path.tallies = launch->tallies;
+    cw_l1_invalidate(&lsu->path.l1, launch->l1_ways);
+    cw_tags_reset(&lsu->constant_cache, CONSTANT_WAYS);
+}
+
+// Books cycles of the pipeline, and returns the last of them.
+static cw_time book(cw_lsu *lsu, cw_time cycles, cw_time now)
+{
+    lsu->free_cycle = cw_max(lsu->free_cycle, now) + cycles;
+    return lsu->free_cycle - 1;
+}
+
+static cw_time time_shared(cw_lsu *lsu, cw_time now)
+{
+    const cw_config *config = lsu->config;
+    const cw_access *access = &lsu->access;
+    const bool atomic = access->inst->kind == CW_INST_ATOMIC;
+    cw_passes passes = cw_count_passes(&access->offsets, access->lanes[CW_SPACE_SHARED],
+                                       access->bytes, (uint32_t)config->shared_banks, atomic);
+    lsu->path.counters->shared_instructions += access->inst->memory.merged;
+    lsu->path.counters->shared_bank_conflicts += passes.conflicts;
+    cw_time cycles = atomic ? (passes.needed + passes.conflicts) * config->shared_atomic_cycles
+                            : passes.needed + passes.conflicts * config->shared_conflict_cycles;
+    return book(lsu, cycles, now) + config->shared_latency;
+}
+
+// The constant cache serves one address a cycle.
+static cw_time time_constant(cw_lsu *lsu, cw_space space, cw_time now)
+{
+    const cw_words *offsets = &lsu->access.offsets;
+    cw_time ready = 0;
+    for (uint32_t left = lsu->access.lanes[space]; left;) {
+        uint32_t offset = offsets->lane[cw_first_lane(left)];
+        left &= ~cw_lanes_equal(offsets, UINT32_MAX, offset);
+        uint32_t line = offset / CONSTANT_LINE_BYTES | (uint32_t)space << 28;
+        size_t slot;
+        bool hit = cw_tags_access(&lsu->constant_cache, line, &slot);
+        lsu->path.counters->constant_accesses++;
+        lsu->path.counters->constant_misses += !hit;
+        ready = cw_max(ready, book(lsu, 1, now) + lsu->config->constant_latency +
+                                  (hit ? 0 : lsu->config->constant_miss_latency));
+    }
+    return ready;
+}
+
+// A mask bit stands for every 64th register, so it stays while any of them is pending.
+static void clear_pending(cw_resident *warp, unsigned id, unsigned register_ids)
+{
+    for (unsigned alias = id % 64; register_ids > 64 && alias < register_ids; alias += 64)
+        if (warp->scoreboard[alias] == CW_NEVER)
+            return;
+    warp->pending &= ~(1ULL << id % 64);
+}
+
+static void set_results(cw_resident *warp, const cw_inst *inst, cw_time entry)
+{
+    for (unsigned i = 0; i < inst->result_count; i++)
+        warp->scoreboard[inst->operands[i].id] = entry;
+}
+
+void cw_lsu_retire(cw_lsu *lsu, cw_load *load)
+{
+    const cw_inst *inst = load->inst;
+    set_results(load->warp, inst, cw_ready_entry(load->ready_cycle, CW_STALL_MEMORY));
+    for (unsigned i = 0; i < inst->result_count; i++)
+        clear_pending(load->warp, inst->operands[i].id, lsu->register_ids);
+    load->warp->loads--;
+    cw_pool_give(&lsu->loads, load);
+}
+
+static cw_load *open_load(cw_lsu *lsu, cw_resident *warp, cw_time ready_cycle)
+{
+    const cw_inst *inst = lsu->access.inst;
+    cw_load *load = cw_pool_take(&lsu->loads);
+    load->offsets = lsu->access.offsets;
+    load->warp = warp;
+    load->inst = inst;
+    load->ready_cycle = ready_cycle;
+    load->parts_left = 1; // until all its pieces have been through
+    warp->loads++;
+    set_results(warp, inst, CW_NEVER);
+    for (unsigned i = 0; i < inst->result_count; i++)
+        warp->pending |= 1ULL << inst->operands[i].id % 64;
+    return load;
+}
+
+// Work queues up in the pipeline and in the crossbar port behind it, but only so far.
+static void accept_when_short(cw_lsu *lsu)
+{
+    cw_time backlog = lsu->config->lsu_backlog;
+    cw_time busy_until = cw_max(lsu->free_cycle + backlog, lsu->path.send_cycle);
+    lsu->accept_cycle = cw_max(lsu->accept_cycle, busy_until - cw_min(busy_until, 2 * backlog));
+}
+
+bool cw_lsu_retry(cw_lsu *lsu, cw_time now)
+{
+    cw_l1_task *task = &lsu->task;
+    do {
+        cw_time cycle = cw_max(lsu->free_cycle, now);
+        if (!cw_l1_path_do(&lsu->path, task, cycle)) {
+            lsu->path.counters->xbar_credit_stalls += !cw_lsu_stopped(lsu);
+            lsu->accept_cycle = CW_NEVER;
+            return false;
+        }
+        lsu->free_cycle = cycle + 1;
+    } while (cw_coalescer_next(&lsu->coalescer, &lsu->access, &task->piece));
+    if (task->load && --task->load->parts_left == 0)
+        cw_lsu_retire(lsu, task->load);
+    lsu->accept_cycle = now;
+    accept_when_short(lsu);
+    return true;
+}
+
+void cw_lsu_issue(cw_lsu *lsu, cw_resident *warp, uint32_t lanes, cw_time now)
+{
+    cw_access *access = &lsu->access;
+    if (!cw_access_locate(access, warp->values, lanes))
+        return;
+    cw_time ready = 0;
+    if (lanes != access->lanes[CW_SPACE_GLOBAL]) {
+        cw_access_do_private(access, warp->values);
+        if (access->lanes[CW_SPACE_SHARED])
+            ready = time_shared(lsu, now);
+        for (cw_space space = CW_SPACE_CONST; space <= CW_SPACE_PARAM; space++)
+            if (access->lanes[space])
+                ready = cw_max(ready, time_constant(lsu, space, now));
+    }
+    if (!(access->lanes[CW_SPACE_GLOBAL] | access->lanes[CW_SPACE_LOCAL])) {
+        set_results(warp, access->inst, cw_ready_entry(ready, CW_STALL_MEMORY));
+        accept_when_short(lsu);
+        return;
+    }
+    lsu->task.warp = warp;
+    lsu->task.load = access->inst->result_count ? open_load(lsu, warp, ready) : NULL;
+    cw_coalescer_start(&lsu->coalescer, access,
+                       lsu->local_line + warp->slot * lsu->local_lines_a_warp);
+    cw_coalescer_next(&lsu->coalescer, access, &lsu->task.piece);
+    cw_lsu_retry(lsu, now);
+}

@@ -1,0 +1,52 @@
+// An SM's load/store unit: one pipeline, in order, for shared, constant, local and global memory.
+//
+// An access books its cycles of the pipeline when it issues, and its data moves then too, unless
+// it has to come from L2. When an access runs out of credits or miss registers, the unit stops
+// and holds that warp until replies let it finish.
+#ifndef CW_LSU_H
+#define CW_LSU_H
+
+#include "gpu_model/core/l1_path.h"
+#include "gpu_model/core/launch.h"
+
+typedef struct cw_lsu {
+    cw_time accept_cycle; // no access may issue before this; CW_NEVER while it is stopped
+    cw_time free_cycle;   // of the pipeline
+    const cw_config *config;
+    uint32_t local_line, local_lines_a_warp;
+    uint32_t register_ids;
+    cw_access access; // these three are the access in hand
+    cw_coalescer coalescer;
+    cw_l1_task task;
+    cw_pool loads;
+    cw_l1_path path;
+    cw_tags constant_cache;
+} cw_lsu;
+
+bool cw_lsu_init(cw_lsu *lsu, const cw_config *config, cw_process *owner, uint32_t sm);
+void cw_lsu_release(cw_lsu *lsu);
+
+// Empties the caches for a launch. Nothing may be in flight.
+void cw_lsu_start(cw_lsu *lsu, const cw_launch *launch, uint32_t sm);
+
+static inline bool cw_lsu_stopped(const cw_lsu *lsu)
+{
+    return lsu->accept_cycle == CW_NEVER;
+}
+
+static inline bool cw_lsu_idle(const cw_lsu *lsu)
+{
+    return lsu->path.port.packets.used == 0;
+}
+
+// Does the access of the warp's current instruction, and sets the scoreboard for its results.
+// Afterwards the warp may have faulted, or the unit may have stopped with it in task.warp.
+void cw_lsu_issue(cw_lsu *lsu, cw_resident *warp, uint32_t lanes, cw_time now);
+
+// Has a stopped unit try again, and tells whether it finished its access.
+bool cw_lsu_retry(cw_lsu *lsu, cw_time now);
+
+// Enters a complete load in its warp's scoreboard, and frees it.
+void cw_lsu_retire(cw_lsu *lsu, cw_load *load);
+
+#endif

@@ -1,0 +1,56 @@
+#include "gpu_model/core/occupancy.h"
+
+#include "gpu_model/host_port.h"
+
+#include <inttypes.h>
+
+// Each sub-core has its own share of the registers.
+static uint64_t warps_by_registers(const cw_config *config, uint64_t registers_a_thread)
+{
+    uint64_t a_warp =
+        cw_round_up(cw_max(registers_a_thread, 1) * CW_LANES, config->sm_register_granule);
+    return config->sm_registers / config->sm_schedulers / a_warp * config->sm_schedulers;
+}
+
+static uint64_t shared_a_block(const cw_config *config, cw_block_needs needs)
+{
+    return cw_round_up(needs.shared_bytes + config->shared_reserved_bytes,
+                       config->shared_granule_bytes);
+}
+
+uint32_t cw_blocks_per_sm(const cw_config *config, cw_block_needs needs, cw_error *why)
+{
+    uint64_t shared = shared_a_block(config, needs);
+    uint64_t by_slots = config->sm_max_warps / needs.warps;
+    uint64_t by_registers = warps_by_registers(config, needs.registers_a_thread) / needs.warps;
+    uint64_t by_shared = shared ? config->shared_bytes / shared : UINT64_MAX;
+    if (!by_slots)
+        cw_fail(why, "a block has %" PRIu64 " warps, and sm.max_warps is %" PRIu64, needs.warps,
+                config->sm_max_warps);
+    else if (!by_registers)
+        cw_fail(why,
+                "a block has %" PRIu64 " warps with %" PRIu64
+                " registers a thread, and sm.registers is %" PRIu64,
+                needs.warps, needs.registers_a_thread, config->sm_registers);
+    else if (!by_shared)
+        cw_fail(why,
+                "a block needs %" PRIu64 " bytes of shared memory, and shared.size is %" PRIu64,
+                shared, config->shared_bytes);
+    return (uint32_t)cw_min(cw_min(config->sm_max_blocks, by_slots),
+                            cw_min(by_registers, by_shared));
+}
+
+uint32_t cw_most_block_threads(const cw_config *config, uint64_t registers_a_thread)
+{
+    uint64_t warps = cw_min(config->sm_max_warps, warps_by_registers(config, registers_a_thread));
+    return (uint32_t)cw_min(warps * CW_LANES, CW_MAX_BLOCK_THREADS);
+}
+
+uint32_t cw_l1_ways(const cw_config *config, cw_block_needs needs, uint32_t blocks)
+{
+    uint64_t needed = shared_a_block(config, needs) * blocks, carveout = config->shared_bytes;
+    for (uint64_t i = 0; i < config->shared_carveout_count; i++)
+        if (config->shared_carveout_bytes[i] >= needed)
+            carveout = cw_min(carveout, config->shared_carveout_bytes[i]);
+    return (uint32_t)((config->l1_bytes - carveout) / config->l1_sets / CW_LINE_BYTES);
+}

@@ -1,0 +1,102 @@
+// A sub-core's scheduler, and the units, register banks and result bus that its warps share.
+//
+// A warp that cannot issue yet is parked until the first cycle in which it might, so choosing one
+// never looks at those that are waiting.
+#ifndef CW_SUBCORE_H
+#define CW_SUBCORE_H
+
+#include "gpu_model/core/resident.h"
+
+enum { CW_SUBCORE_WARPS = 64, CW_WHEEL_CYCLES = 64, CW_BUS_CYCLES = 128 };
+
+// Sets of warps are masks of their positions.
+struct cw_subcore {
+    cw_time next_cycle;  // when it could next issue
+    cw_time issue_cycle; // the first issue slot that is neither used nor charged to a stall
+    uint64_t ready;
+    uint64_t wheel_days; // which entries of `wheel` are not empty
+    cw_time wheel_cycle; // the first of them
+    uint64_t distant;    // parked for longer than the wheel reaches
+    cw_time distant_cycle;
+    uint64_t active; // those that a two-level scheduler chooses among
+    uint32_t policy, active_limit, bus_width;
+    uint32_t last;    // the position that issued last
+    uint32_t present; // warps that have not exited
+    uint64_t arrivals;
+    uint64_t wants[CW_UNIT_COUNT]; // by the unit of their next step
+    cw_time unit_cycle[CW_UNIT_COUNT];
+    cw_resident *warps[CW_SUBCORE_WARPS];
+    uint64_t ages[CW_SUBCORE_WARPS];
+    uint64_t wheel[CW_WHEEL_CYCLES];
+    uint32_t bus[CW_BUS_CYCLES]; // a cycle's number, and below it the results booked for it
+};
+
+void cw_subcore_init(cw_subcore *subcore, const cw_config *config);
+
+// Forgets every warp.
+void cw_subcore_clear(cw_subcore *subcore);
+
+void cw_subcore_admit(cw_subcore *subcore, cw_resident *warp, cw_time now);
+
+// Makes a warp the least urgent, so that one that spins cannot keep out the one it waits for.
+static inline void cw_subcore_demote(cw_subcore *subcore, const cw_resident *warp)
+{
+    subcore->ages[warp->position] = subcore->arrivals++;
+    subcore->active &= ~(1ULL << warp->position);
+}
+
+static inline void cw_subcore_park(cw_subcore *subcore, uint64_t warps, cw_time cycle, cw_time now)
+{
+    if (cycle <= now) {
+        subcore->ready |= warps;
+    } else if (cycle - now < CW_WHEEL_CYCLES) {
+        subcore->wheel[cycle % CW_WHEEL_CYCLES] |= warps;
+        subcore->wheel_days |= 1ULL << cycle % CW_WHEEL_CYCLES;
+        subcore->wheel_cycle = cw_min(subcore->wheel_cycle, cycle);
+    } else {
+        subcore->distant |= warps;
+        subcore->distant_cycle = cw_min(subcore->distant_cycle, cycle);
+    }
+    subcore->next_cycle = cw_min(subcore->next_cycle, cw_max(cycle, now));
+}
+
+// Hands the scheduler a warp whose step and ready_cycle are set.
+static inline void cw_subcore_offer(cw_subcore *subcore, const cw_resident *warp, cw_time now)
+{
+    uint64_t own = 1ULL << warp->position;
+    subcore->wants[warp->step->unit] |= own;
+    cw_subcore_park(subcore, own, cw_max(warp->ready_cycle, subcore->unit_cycle[warp->step->unit]),
+                    now);
+}
+
+// For a warp that has issued and starts a long wait. It leaves a two-level scheduler's active set.
+static inline void cw_subcore_suspend(cw_subcore *subcore, const cw_resident *warp)
+{
+    subcore->active &= ~(1ULL << warp->position);
+}
+
+// Has it look again at warps that were waiting for a stopped load/store unit.
+static inline void cw_subcore_nudge(cw_subcore *subcore, cw_time now)
+{
+    subcore->distant_cycle = now;
+    subcore->next_cycle = cw_min(subcore->next_cycle, now);
+}
+
+// The warp that would issue now, or NULL. The load/store unit accepts nothing before lsu_cycle.
+cw_resident *cw_subcore_choose(cw_subcore *subcore, cw_time lsu_cycle, cw_time now);
+
+// Takes the chosen warp from the scheduler, and books its issue slots and its unit.
+void cw_subcore_issue(cw_subcore *subcore, const cw_resident *warp, cw_counters *counters,
+                      cw_time now);
+
+// Gives up this cycle's slot although the chosen warp could have used it.
+void cw_subcore_starve(cw_subcore *subcore, const cw_resident *warp, cw_counters *counters,
+                       cw_time now);
+
+// Books the result bus, and returns the first cycle from `cycle` on that had room.
+cw_time cw_subcore_book_result(cw_subcore *subcore, cw_time cycle);
+
+// Works out next_cycle, once a cycle's work is done.
+void cw_subcore_plan(cw_subcore *subcore, cw_time now);
+
+#endif

@@ -1,0 +1,148 @@
+// Checks each of the host's commands, does it or queues it in its stream, and answers.
+#include "gpu_model/dispatch/dispatcher.h"
+#include "gpu_model/dispatch/launch_check.h"
+
+#include <inttypes.h>
+
+static void describe(const cw_dispatcher *dispatcher, cw_host_notice *answer)
+{
+    const cw_config *config = dispatcher->config;
+    uint64_t most_shared =
+        config->shared_bytes - cw_min(config->shared_reserved_bytes, config->shared_bytes);
+    answer->text = config->gpu_name;
+    answer->device = (cw_device_facts){
+        .major = config->gpu_major,
+        .minor = config->gpu_minor,
+        .sm_count = config->sm_count,
+        .sm_clock_khz = config->sm_clock_khz,
+        .warps_per_sm = config->sm_max_warps,
+        .blocks_per_sm = config->sm_max_blocks,
+        .registers_per_sm = config->sm_registers,
+        .shared_per_sm = config->shared_bytes,
+        .shared_per_block = cw_min(config->shared_block_bytes, most_shared),
+        .shared_per_block_optin = most_shared,
+        .shared_reserved = config->shared_reserved_bytes,
+        .l2_bytes = config->l2_bytes,
+        .memory_bytes = config->dram_bytes,
+        .free_bytes = dispatcher->heap.top - dispatcher->heap.used_bytes,
+        // CUDA reports the clock at half the data rate.
+        .memory_clock_khz = config->dram_clock_khz * config->dram_data_rate / 2,
+        .memory_bus_bits = config->dram_channels * config->dram_bus_bytes * 8,
+    };
+}
+
+static cw_status allocate(cw_dispatcher *dispatcher, uint64_t bytes, cw_host_notice *answer,
+                          cw_error *error)
+{
+    cw_heap *heap = &dispatcher->heap;
+    if (!cw_heap_allocate(heap, bytes, 1, true, &answer->address)) {
+        cw_fail(error,
+                "cannot allocate %" PRIu64 " bytes of device memory: %" PRIu64
+                " are free, of dram.size %" PRIu64,
+                bytes, heap->top - heap->used_bytes, dispatcher->config->dram_bytes);
+        return CW_NO_MEMORY;
+    }
+    answer->address += CW_DEVICE_BASE;
+    return CW_OK;
+}
+
+static cw_status invalid_unless(bool valid)
+{
+    return valid ? CW_OK : CW_INVALID_VALUE;
+}
+
+static bool check_idle(const cw_dispatcher *dispatcher, cw_error *error)
+{
+    return !dispatcher->streams.count ||
+           cw_fail(error, "memory cannot be freed while stream commands are unfinished");
+}
+
+static bool free_memory(cw_dispatcher *dispatcher, uint64_t address, cw_error *error)
+{
+    return check_idle(dispatcher, error) &&
+           (cw_heap_free(&dispatcher->heap, address - CW_DEVICE_BASE) ||
+            cw_fail(error, "cannot free 0x%" PRIx64 ": no allocation starts there", address));
+}
+
+static cw_status reset(cw_dispatcher *dispatcher, cw_error *error)
+{
+    if (dispatcher->sticky == CW_CYCLE_LIMIT)
+        return CW_CYCLE_LIMIT;
+    if (!check_idle(dispatcher, error))
+        return CW_INVALID_VALUE;
+    cw_library_unload_all(&dispatcher->library);
+    cw_heap_free_all(&dispatcher->heap);
+    dispatcher->sticky = CW_OK;
+    dispatcher->sticky_untold = false;
+    return CW_OK;
+}
+
+static bool check_span(const cw_dispatcher *dispatcher, uint64_t address, uint64_t bytes,
+                       cw_error *error)
+{
+    return cw_heap_holds(&dispatcher->heap, address - CW_DEVICE_BASE, bytes) ||
+           cw_fail(error,
+                   "cannot copy or fill %" PRIu64 " bytes at 0x%" PRIx64
+                   ": they are not within one device allocation",
+                   bytes, address);
+}
+
+static cw_status perform(cw_dispatcher *dispatcher, const cw_host_command *command,
+                         cw_host_notice *answer, cw_error *error)
+{
+    cw_library *library = &dispatcher->library;
+    switch (command->kind) {
+    case CW_COMMAND_PING: return CW_OK;
+    case CW_COMMAND_DESCRIBE: describe(dispatcher, answer); return CW_OK;
+    case CW_COMMAND_RESET: return reset(dispatcher, error);
+    default: break;
+    }
+    if (dispatcher->sticky != CW_OK)
+        return dispatcher->sticky;
+    switch (command->kind) {
+    case CW_COMMAND_LOAD_MODULE: return cw_library_load_module(library, command, answer, error);
+    case CW_COMMAND_FIND_KERNEL: return cw_library_find_kernel(library, command, answer, error);
+    case CW_COMMAND_FIND_SYMBOL: return cw_library_find_symbol(library, command, answer, error);
+    case CW_COMMAND_OCCUPANCY: return cw_launch_occupancy(library, command, answer, error);
+    case CW_COMMAND_ALLOCATE: return allocate(dispatcher, command->bytes, answer, error);
+    case CW_COMMAND_FREE: return invalid_unless(free_memory(dispatcher, command->address, error));
+    case CW_COMMAND_LAUNCH: return cw_launch_check(library, command, error);
+    case CW_COMMAND_MARK: return CW_OK;
+    case CW_COMMAND_WAIT:
+        return invalid_unless(command->handle < command->id ||
+                              cw_fail(error, "a stream can wait only for an earlier command"));
+    default:
+        return invalid_unless(
+            check_span(dispatcher, command->address, command->bytes, error) &&
+            (command->kind != CW_COMMAND_COPY_ON_DEVICE ||
+             check_span(dispatcher, command->source_address, command->bytes, error)));
+    }
+}
+
+void cw_dispatcher_answer(cw_dispatcher *dispatcher, cw_task *task)
+{
+    const cw_host_command *command = &task->command;
+    if (command->flags & CW_COMMAND_WALL_CLOCK)
+        dispatcher->repeatable = false;
+    if (command->kind == CW_COMMAND_DATA) {
+        cw_copies_take_data(dispatcher, task);
+        return;
+    }
+    cw_error error;
+    error.text[0] = '\0';
+    cw_host_notice answer = {.kind = CW_NOTICE_ANSWER, .id = command->id};
+    answer.status = perform(dispatcher, command, &answer, &error);
+    if (answer.status != CW_OK && error.text[0])
+        answer.text = error.text;
+    if (answer.status == CW_BAD_PTX)
+        cw_dispatcher_record(dispatcher, CW_BAD_PTX, &error);
+    cw_dispatcher_notify(dispatcher, answer);
+
+    if (answer.status == CW_OK && command->kind >= CW_COMMAND_LAUNCH) {
+        dispatcher->streams_changed = true;
+        if (cw_streams_add(&dispatcher->streams, task))
+            return;
+        dispatcher->out_of_memory = true;
+    }
+    free(task);
+}

@@ -1,0 +1,346 @@
+#include "gpu_model/dispatch/copies.h"
+
+#include "gpu_model/dispatch/dispatcher.h"
+
+#include <inttypes.h>
+
+enum { MS_PER_SECOND = 1000 };
+
+typedef struct copy_packet {
+    cw_packet packet;
+    cw_copy_engine *engine;
+    uint8_t *to; // where a read's bytes go
+    uint32_t first, bytes;
+} copy_packet;
+
+bool cw_copies_init(cw_dispatcher *dispatcher)
+{
+    const cw_config *config = dispatcher->config;
+    cw_copies *copies = &dispatcher->copies;
+    bool made = true;
+    for (cw_copy_engine *engine = copies->engines; engine < copies->engines + CW_COPY_ENGINES;
+         engine++) {
+        engine->bytes_per_ms = config->host_bandwidth / MS_PER_SECOND;
+        engine->next_cycle = CW_NEVER;
+        engine->buffer = malloc(CW_HOST_PIECE_BYTES);
+        made = made && engine->buffer;
+    }
+    copies->engines[CW_ON_DEVICE].bytes_per_ms = config->dram_channels * config->dram_bus_bytes *
+                                                 config->dram_data_rate * config->dram_clock_khz;
+    copies->tallies = cw_tallies_create(dispatcher->engine->threads);
+    return made && copies->tallies &&
+           cw_crossbar_init(&copies->port, config, &dispatcher->process, CW_ORIGIN_COPY,
+                            sizeof(copy_packet));
+}
+
+void cw_copies_release(cw_copies *copies)
+{
+    for (int i = 0; i < CW_COPY_ENGINES; i++) {
+        free(copies->engines[i].buffer);
+        free(copies->engines[i].data);
+    }
+    free(copies->tallies);
+    cw_crossbar_release(&copies->port);
+}
+
+static uint32_t kind_of(const cw_copy_engine *engine)
+{
+    return engine->task->command.kind;
+}
+
+static bool reads_device(const cw_copy_engine *engine)
+{
+    return kind_of(engine) == CW_COMMAND_COPY_TO_HOST ||
+           kind_of(engine) == CW_COMMAND_COPY_ON_DEVICE;
+}
+
+// The physical address at which the piece is read, or written.
+static uint64_t piece_address(const cw_copy_engine *engine, cw_copy_phase phase)
+{
+    const cw_host_command *command = &engine->task->command;
+    bool from_source = phase == CW_COPY_READING && command->kind == CW_COMMAND_COPY_ON_DEVICE;
+    return (from_source ? command->source_address : command->address) - CW_DEVICE_BASE +
+           engine->done_bytes;
+}
+
+static const uint8_t *piece_data(const cw_copy_engine *engine)
+{
+    return engine->data ? engine->data->command.data : engine->buffer;
+}
+
+// When the link will have carried so much of the piece.
+static cw_time carried_ps(const cw_copy_engine *engine, uint64_t bytes)
+{
+    return engine->start_ps + bytes * CW_PS_PER_MS / engine->bytes_per_ms;
+}
+
+// A copy within the device both reads and writes its bytes.
+static cw_time piece_end_ps(const cw_copy_engine *engine)
+{
+    unsigned passes = kind_of(engine) == CW_COMMAND_COPY_ON_DEVICE ? 2 : 1;
+    return carried_ps(engine, passes * engine->piece_bytes);
+}
+
+// The bytes of one sector that lie in [first, end) of its line.
+static uint32_t bytes_in_sector(uint64_t sector, uint64_t first, uint64_t end)
+{
+    uint64_t base = sector * CW_SECTOR_BYTES;
+    uint64_t from = cw_min(first - cw_min(first, base), CW_SECTOR_BYTES);
+    uint64_t to = cw_min(end - cw_min(end, base), CW_SECTOR_BYTES);
+    return (uint32_t)((1ULL << to) - (1ULL << from));
+}
+
+// The sectors of a line that [first, end) touches.
+static unsigned sectors_between(uint64_t first, uint64_t end)
+{
+    return (1U << cw_divide_up(end, CW_SECTOR_BYTES)) - (1U << first / CW_SECTOR_BYTES);
+}
+
+static void leave_in_l2(const cw_dispatcher *dispatcher, uint64_t address, uint64_t bytes)
+{
+    const uint64_t end = address + bytes;
+    while (!dispatcher->functional && address < end) {
+        uint64_t first = address % CW_LINE_BYTES;
+        uint64_t count = cw_min(CW_LINE_BYTES - first, end - address);
+        cw_home home =
+            cw_home_of(&dispatcher->copies.port.map, (uint32_t)(address / CW_LINE_BYTES));
+        cw_l2_preload(&dispatcher->partitions[home.partition]->slices[home.slice], home.slice_line,
+                      sectors_between(first, first + count));
+        address += count;
+    }
+}
+
+static void move_at_once(const cw_dispatcher *dispatcher, cw_copy_engine *engine)
+{
+    uint8_t *memory = dispatcher->heap.store.base;
+    if (reads_device(engine)) {
+        uint64_t from = piece_address(engine, CW_COPY_READING);
+        memcpy(engine->buffer, memory + from, engine->piece_bytes);
+        leave_in_l2(dispatcher, from, engine->piece_bytes);
+    }
+    if (kind_of(engine) != CW_COMMAND_COPY_TO_HOST) {
+        uint64_t to = piece_address(engine, CW_COPY_WRITING);
+        memcpy(memory + to, piece_data(engine), engine->piece_bytes);
+        leave_in_l2(dispatcher, to, engine->piece_bytes);
+    }
+}
+
+static void enter(const cw_dispatcher *dispatcher, cw_copy_engine *engine, cw_copy_phase phase)
+{
+    engine->phase = phase;
+    engine->sent_bytes = 0;
+    engine->next_cycle = dispatcher->now;
+    if (phase == CW_COPY_FINISHING)
+        engine->next_cycle =
+            cw_max(dispatcher->now, cw_clock_cycle(dispatcher->clock, piece_end_ps(engine)));
+}
+
+// Call once the piece's data, if it comes from the host, is here.
+static void move_piece(const cw_dispatcher *dispatcher, cw_copy_engine *engine)
+{
+    // A later piece starts when the one before it ends, as if it had been asked for in time.
+    if (engine->done_bytes == 0)
+        engine->start_ps = cw_clock_ps(dispatcher->clock, dispatcher->now);
+    bool alone = !dispatcher->kernels.running && !dispatcher->copies.port.packets.used;
+    if (dispatcher->functional || (alone && !dispatcher->config->copy_detailed)) {
+        move_at_once(dispatcher, engine);
+        enter(dispatcher, engine, CW_COPY_FINISHING);
+    } else {
+        enter(dispatcher, engine, reads_device(engine) ? CW_COPY_READING : CW_COPY_WRITING);
+    }
+}
+
+static void begin_piece(cw_dispatcher *dispatcher, cw_copy_engine *engine)
+{
+    const cw_host_command *command = &engine->task->command;
+    engine->piece_bytes = cw_min(command->bytes - engine->done_bytes, CW_HOST_PIECE_BYTES);
+    if (command->kind == CW_COMMAND_FILL && engine->done_bytes == 0)
+        memset(engine->buffer, (uint8_t)command->value, engine->piece_bytes);
+    if (command->kind != CW_COMMAND_COPY_TO_DEVICE) {
+        move_piece(dispatcher, engine);
+        return;
+    }
+    cw_copies *copies = &dispatcher->copies;
+    copies->asked_id = command->id;
+    copies->asked_address = command->host_address + engine->done_bytes;
+    copies->asked_bytes = engine->piece_bytes;
+    cw_dispatcher_notify(dispatcher, (cw_host_notice){.kind = CW_NOTICE_READ,
+                                                      .id = copies->asked_id,
+                                                      .address = copies->asked_address,
+                                                      .bytes = copies->asked_bytes});
+    engine->phase = CW_COPY_AWAITING_HOST;
+    engine->next_cycle = CW_NEVER;
+}
+
+static void take_next_task(cw_dispatcher *dispatcher, cw_copy_engine *engine)
+{
+    engine->phase = CW_COPY_IDLE;
+    engine->next_cycle = CW_NEVER;
+    engine->done_bytes = 0;
+    while ((engine->task = cw_list_take(&engine->queued))) {
+        if (engine->task->command.bytes && dispatcher->sticky == CW_OK) {
+            dispatcher->copies.counters.count++;
+            begin_piece(dispatcher, engine);
+            return;
+        }
+        cw_dispatcher_finish(dispatcher, engine->task, dispatcher->sticky);
+    }
+}
+
+static void finish_piece(cw_dispatcher *dispatcher, cw_copy_engine *engine)
+{
+    const cw_host_command *command = &engine->task->command;
+    cw_copy_counters *counters = &dispatcher->copies.counters;
+    uint64_t *const moved[CW_COPY_ENGINES] = {&counters->to_device_bytes, &counters->to_host_bytes,
+                                              &counters->on_device_bytes};
+    *moved[engine - dispatcher->copies.engines] += engine->piece_bytes;
+    if (command->kind == CW_COMMAND_COPY_TO_HOST)
+        cw_dispatcher_notify(dispatcher,
+                             (cw_host_notice){.kind = CW_NOTICE_WRITE,
+                                              .id = command->id,
+                                              .address = command->host_address + engine->done_bytes,
+                                              .bytes = engine->piece_bytes,
+                                              .data = engine->buffer,
+                                              .data_bytes = engine->piece_bytes});
+    free(engine->data);
+    engine->data = NULL;
+    engine->start_ps = cw_clock_ps(dispatcher->clock, dispatcher->now);
+    engine->done_bytes += engine->piece_bytes;
+    if (engine->done_bytes < command->bytes) {
+        begin_piece(dispatcher, engine);
+        return;
+    }
+    cw_dispatcher_finish(dispatcher, engine->task, dispatcher->sticky);
+    take_next_task(dispatcher, engine);
+}
+
+static bool send_packet(cw_dispatcher *dispatcher, cw_copy_engine *engine)
+{
+    cw_copies *copies = &dispatcher->copies;
+    uint64_t address = piece_address(engine, engine->phase) + engine->sent_bytes;
+    copy_packet *made =
+        (copy_packet *)cw_crossbar_take(&copies->port, (uint32_t)(address / CW_LINE_BYTES));
+    if (!made)
+        return false;
+    made->engine = engine;
+    made->to = engine->buffer + engine->sent_bytes;
+    made->first = address % CW_LINE_BYTES;
+    made->bytes =
+        (uint32_t)cw_min(CW_LINE_BYTES - made->first, engine->piece_bytes - engine->sent_bytes);
+    cw_packet *packet = &made->packet;
+    packet->tallies = copies->tallies;
+    packet->kind = engine->phase == CW_COPY_READING ? CW_PACKET_READ : CW_PACKET_WRITE;
+    packet->flags = 0;
+    packet->sectors = (uint8_t)sectors_between(made->first, made->first + made->bytes);
+    if (packet->kind == CW_PACKET_WRITE) {
+        memcpy(packet->data + made->first, piece_data(engine) + engine->sent_bytes, made->bytes);
+        for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
+            packet->written[sector] =
+                bytes_in_sector(sector, made->first, made->first + made->bytes);
+    }
+    cw_crossbar_send(&copies->port, packet, dispatcher->now);
+    engine->packets++;
+    engine->sent_bytes += made->bytes;
+    return true;
+}
+
+static void send_packets(cw_dispatcher *dispatcher, cw_copy_engine *engine)
+{
+    while (engine->sent_bytes < engine->piece_bytes) {
+        engine->next_cycle =
+            cw_clock_cycle(dispatcher->clock, carried_ps(engine, engine->sent_bytes));
+        if (engine->next_cycle > dispatcher->now)
+            return;
+        if (!send_packet(dispatcher, engine))
+            break;
+    }
+    engine->next_cycle = CW_NEVER; // until a reply
+    if (engine->packets || engine->sent_bytes < engine->piece_bytes)
+        return;
+    bool writes_next =
+        engine->phase == CW_COPY_READING && kind_of(engine) == CW_COMMAND_COPY_ON_DEVICE;
+    enter(dispatcher, engine, writes_next ? CW_COPY_WRITING : CW_COPY_FINISHING);
+}
+
+void cw_copies_start(cw_dispatcher *dispatcher, cw_task *task)
+{
+    uint32_t kind = task->command.kind;
+    cw_copy_engine *engine =
+        &dispatcher->copies.engines[kind == CW_COMMAND_COPY_TO_DEVICE ? CW_TO_DEVICE
+                                    : kind == CW_COMMAND_COPY_TO_HOST ? CW_TO_HOST
+                                                                      : CW_ON_DEVICE];
+    cw_list_append(&engine->queued, &task->event);
+    if (engine->phase == CW_COPY_IDLE)
+        take_next_task(dispatcher, engine);
+}
+
+cw_time cw_copies_run(cw_dispatcher *dispatcher)
+{
+    cw_time next = CW_NEVER;
+    for (int i = 0; i < CW_COPY_ENGINES; i++) {
+        cw_copy_engine *engine = &dispatcher->copies.engines[i];
+        while (engine->next_cycle <= dispatcher->now) {
+            if (engine->phase == CW_COPY_FINISHING)
+                finish_piece(dispatcher, engine);
+            else
+                send_packets(dispatcher, engine);
+        }
+        next = cw_min(next, engine->next_cycle);
+    }
+    return next;
+}
+
+bool cw_copies_expect_data(cw_copies *copies, const cw_host_command *command, cw_error *error)
+{
+    if (!copies->asked_bytes || command->id != copies->asked_id ||
+        command->host_address != copies->asked_address ||
+        command->data_bytes != copies->asked_bytes)
+        return cw_fail(error,
+                       "the host sent %zu bytes of data for command %" PRIu64
+                       ", which the GPU did not ask for",
+                       command->data_bytes, command->id);
+    copies->asked_bytes = 0;
+    return true;
+}
+
+void cw_copies_take_data(cw_dispatcher *dispatcher, cw_task *data)
+{
+    cw_copy_engine *engine = &dispatcher->copies.engines[CW_TO_DEVICE];
+    engine->data = data;
+    if (engine->phase == CW_COPY_AWAITING_HOST)
+        move_piece(dispatcher, engine);
+}
+
+void cw_copies_take_reply(cw_dispatcher *dispatcher, cw_packet *reply)
+{
+    copy_packet *answered = (copy_packet *)reply;
+    if (reply->kind == CW_PACKET_READ)
+        memcpy(answered->to, reply->data + answered->first, answered->bytes);
+    answered->engine->packets--;
+    cw_crossbar_retire(&dispatcher->copies.port, reply);
+    for (int i = 0; i < CW_COPY_ENGINES; i++) {
+        cw_copy_engine *engine = &dispatcher->copies.engines[i];
+        if (engine->phase == CW_COPY_READING || engine->phase == CW_COPY_WRITING)
+            engine->next_cycle = dispatcher->now;
+    }
+}
+
+void cw_copies_abandon(cw_dispatcher *dispatcher)
+{
+    for (int i = 0; i < CW_COPY_ENGINES; i++) {
+        cw_copy_engine *engine = &dispatcher->copies.engines[i];
+        if (engine->task)
+            cw_dispatcher_finish(dispatcher, engine->task, dispatcher->sticky);
+        take_next_task(dispatcher, engine);
+    }
+}
+
+cw_copy_counters cw_copies_totals(const cw_dispatcher *dispatcher)
+{
+    cw_counters traffic = cw_tallies_sum(dispatcher->copies.tallies, dispatcher->engine->threads);
+    cw_copy_counters totals = dispatcher->copies.counters;
+    totals.l2_accesses = traffic.l2_accesses;
+    totals.dram_reads = traffic.dram_reads;
+    totals.dram_writes = traffic.dram_writes;
+    return totals;
+}

@@ -1,0 +1,65 @@
+// The copy engines: one to the device, one to the host and one within the device. Each takes its
+// commands in turn, a piece at a time, at its link's bandwidth.
+//
+// With nothing else in the memory system, a piece moves at once, leaves its lines in L2 and takes
+// the time that its size needs. Otherwise it travels in packets, as a kernel's accesses do.
+#ifndef CW_COPIES_H
+#define CW_COPIES_H
+
+#include "gpu_model/dispatch/kernels.h"
+#include "gpu_model/engine/list.h"
+#include "gpu_model/mem/crossbar.h"
+
+typedef enum cw_copy_phase {
+    CW_COPY_IDLE,
+    CW_COPY_AWAITING_HOST, // for the piece's data
+    CW_COPY_READING,       // in packets
+    CW_COPY_WRITING,
+    CW_COPY_FINISHING // until the piece's time is up
+} cw_copy_phase;
+
+typedef struct cw_copy_engine {
+    cw_list queued;
+    cw_task *task;
+    cw_task *data; // the host's answer, which holds the piece
+    uint8_t *buffer;
+    uint64_t bytes_per_ms;
+    uint32_t phase;      // a cw_copy_phase
+    uint32_t packets;    // in flight
+    uint64_t done_bytes; // of the task, before this piece
+    uint64_t piece_bytes, sent_bytes;
+    cw_time start_ps; // of the piece
+    cw_time next_cycle;
+} cw_copy_engine;
+
+enum { CW_TO_DEVICE, CW_TO_HOST, CW_ON_DEVICE, CW_COPY_ENGINES };
+
+typedef struct cw_copies {
+    cw_copy_engine engines[CW_COPY_ENGINES];
+    cw_crossbar_port port;
+    cw_tally *tallies;
+    cw_copy_counters counters;
+    // The READ that the host has yet to answer, as seen from the port. Its size is 0 if none.
+    uint64_t asked_id, asked_address, asked_bytes;
+} cw_copies;
+
+bool cw_copies_init(cw_dispatcher *dispatcher);
+void cw_copies_release(cw_copies *copies);
+
+void cw_copies_start(cw_dispatcher *dispatcher, cw_task *task);
+
+// Does what is due, and returns when there is more.
+cw_time cw_copies_run(cw_dispatcher *dispatcher);
+
+// Checks a DATA command as it enters the port, and takes it over when it arrives.
+bool cw_copies_expect_data(cw_copies *copies, const cw_host_command *command, cw_error *error);
+void cw_copies_take_data(cw_dispatcher *dispatcher, cw_task *data);
+
+void cw_copies_take_reply(cw_dispatcher *dispatcher, cw_packet *reply);
+
+// Ends every copy where it stands.
+void cw_copies_abandon(cw_dispatcher *dispatcher);
+
+cw_copy_counters cw_copies_totals(const cw_dispatcher *dispatcher);
+
+#endif

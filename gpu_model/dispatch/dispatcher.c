@@ -1,0 +1,151 @@
+#include "gpu_model/dispatch/dispatcher.h"
+
+#include <inttypes.h>
+
+void cw_dispatcher_notify(cw_dispatcher *dispatcher, cw_host_notice notice)
+{
+    notice.time_ps =
+        cw_clock_ps(dispatcher->clock, dispatcher->now) + dispatcher->config->host_latency_ps;
+    if (dispatcher->sticky_untold && notice.status == dispatcher->sticky) {
+        notice.text = dispatcher->sticky_message.text;
+        dispatcher->sticky_untold = false;
+    }
+    dispatcher->out_of_memory |= !cw_notices_add(&dispatcher->notices, &notice);
+}
+
+void cw_dispatcher_finish(cw_dispatcher *dispatcher, cw_task *task, cw_status status)
+{
+    cw_dispatcher_notify(
+        dispatcher, (cw_host_notice){.kind = CW_NOTICE_DONE,
+                                     .status = status,
+                                     .id = task->command.id,
+                                     .value = cw_clock_ps(dispatcher->clock, dispatcher->now)});
+    cw_streams_remove(&dispatcher->streams, task);
+    dispatcher->streams_changed = true;
+    free(task);
+}
+
+void cw_dispatcher_record(cw_dispatcher *dispatcher, cw_status status, const cw_error *message)
+{
+    if (dispatcher->first_status == CW_OK) {
+        dispatcher->first_status = status;
+        dispatcher->first_message = *message;
+    }
+}
+
+static void stick(cw_dispatcher *dispatcher, cw_status status, const cw_error *message)
+{
+    dispatcher->sticky = status;
+    dispatcher->sticky_untold = true;
+    dispatcher->sticky_message = *message;
+    cw_dispatcher_record(dispatcher, status, message);
+}
+
+void cw_dispatcher_fail(cw_dispatcher *dispatcher, cw_status status, const cw_error *message)
+{
+    if (dispatcher->sticky != CW_OK)
+        return;
+    stick(dispatcher, status, message);
+    cw_placer_abort(dispatcher);
+    cw_kernels_end_finished(dispatcher);
+}
+
+static void start_tasks(cw_dispatcher *dispatcher)
+{
+    for (cw_task *task; (task = cw_streams_next(&dispatcher->streams));) {
+        task->started = true;
+        uint32_t kind = task->command.kind;
+        if (dispatcher->sticky != CW_OK || kind == CW_COMMAND_MARK || kind == CW_COMMAND_WAIT)
+            cw_dispatcher_finish(dispatcher, task, dispatcher->sticky);
+        else if (kind == CW_COMMAND_LAUNCH)
+            cw_kernels_start(dispatcher, task);
+        else
+            cw_copies_start(dispatcher, task);
+    }
+    dispatcher->streams_changed = false;
+}
+
+void cw_dispatcher_reach_limit(cw_dispatcher *dispatcher)
+{
+    const cw_kernel_run *oldest = dispatcher->kernels.running;
+    cw_error message;
+    cw_fail(&message,
+            "--max-cycles %" PRIu64 " was reached in kernel %.600s, with %" PRIu64
+            " of its %" PRIu64 " blocks finished%s",
+            dispatcher->max_cycles, oldest->function->name,
+            cw_kernel_run_counters(dispatcher, oldest).blocks,
+            cw_grid_block_count(&oldest->launch.grid),
+            dispatcher->functional ? " (a functional run counts warp instructions)" : "");
+    dispatcher->now = dispatcher->engine->limit_cycle;
+    stick(dispatcher, CW_CYCLE_LIMIT, &message);
+    cw_engine_freeze(dispatcher->engine);
+    cw_kernels_abandon(dispatcher);
+    cw_copies_abandon(dispatcher);
+    start_tasks(dispatcher);
+}
+
+static void take_event(cw_dispatcher *dispatcher, cw_event *event)
+{
+    if (event->kind == CW_EVENT_COMMAND)
+        cw_dispatcher_answer(dispatcher, (cw_task *)event);
+    else if (dispatcher->sticky == CW_CYCLE_LIMIT)
+        return;
+    else if (event->kind == CW_EVENT_PACKET)
+        cw_copies_take_reply(dispatcher, (cw_packet *)event);
+    else
+        cw_placer_take_news(dispatcher, event);
+}
+
+static cw_time tick(cw_process *process, cw_time now)
+{
+    cw_dispatcher *dispatcher = (cw_dispatcher *)process;
+    dispatcher->now = now;
+    for (cw_event *event; (event = cw_process_receive(process, now));)
+        take_event(dispatcher, event);
+    cw_time next;
+    do {
+        if (dispatcher->streams_changed)
+            start_tasks(dispatcher);
+        next = dispatcher->functional ? cw_kernels_run_functionally(dispatcher)
+                                      : cw_placer_run(dispatcher);
+        next = cw_min(next, cw_copies_run(dispatcher));
+    } while (dispatcher->streams_changed);
+    return next;
+}
+
+bool cw_dispatcher_init(cw_dispatcher *dispatcher, const cw_gpu_setup *setup, cw_engine *engine,
+                        cw_error *error)
+{
+    const cw_config *config = setup->config;
+    *dispatcher = (cw_dispatcher){
+        .config = config,
+        .clock = {config->sm_clock_khz},
+        .engine = engine,
+        .functional = setup->functional,
+        .max_cycles = setup->max_cycles,
+        .library = {.config = config, .compiler = setup->compiler, .heap = &dispatcher->heap},
+        .repeatable = true,
+    };
+    cw_process_init(&dispatcher->process, CW_LEADER, tick);
+    if (!cw_heap_init(&dispatcher->heap, config))
+        return cw_fail(error, "the host cannot reserve addresses for dram.size (%" PRIu64 " bytes)",
+                       config->dram_bytes);
+    return (cw_placer_init(&dispatcher->placer, config) && cw_copies_init(dispatcher)) ||
+           cw_fail(error, "the host has no memory for the GPU");
+}
+
+void cw_dispatcher_release(cw_dispatcher *dispatcher)
+{
+    while (dispatcher->process.inbox.next_cycle != CW_NEVER) {
+        cw_event *event = cw_queue_pop(&dispatcher->process.inbox);
+        if (event->kind == CW_EVENT_COMMAND)
+            free(event);
+    }
+    cw_copies_release(&dispatcher->copies);
+    cw_placer_release(&dispatcher->placer);
+    cw_kernels_release(&dispatcher->kernels);
+    cw_notices_release(&dispatcher->notices);
+    cw_streams_release(&dispatcher->streams);
+    cw_library_release(&dispatcher->library);
+    cw_heap_release(&dispatcher->heap);
+}

@@ -1,0 +1,122 @@
+#include "gpu_model/dispatch/functional.h"
+
+#include "gpu_model/engine/clock.h"
+#include "gpu_model/exec/access.h"
+
+#include <stdlib.h>
+
+enum {
+    WARP_TURN = 1024, // instructions
+    SLICE = 16384,    // instructions before the caller gets a look in
+    PATIENCE = 64,    // turns, for each resident block, before their number is doubled
+    PS_PER_NS = 1000,
+};
+
+bool cw_functional_init(cw_functional *run, const cw_grid *grid, uint64_t most_resident,
+                        uint64_t clock_khz)
+{
+    *run = (cw_functional){.grid = grid,
+                           .most_resident = cw_min(most_resident, cw_grid_block_count(grid)),
+                           .clock_khz = clock_khz};
+    run->resident = malloc(run->most_resident * sizeof(cw_block *));
+    return run->resident &&
+           cw_region_reserve(&run->storage, run->most_resident * cw_block_bytes(grid));
+}
+
+void cw_functional_release(cw_functional *run)
+{
+    free(run->resident);
+    cw_region_release(&run->storage);
+}
+
+static void execute(cw_functional *run, cw_warp *warp, uint32_t lanes)
+{
+    const cw_clock clock = {run->clock_khz};
+    switch (warp->insts[warp->pc].kind) {
+    case CW_INST_FENCE: break;
+    case CW_INST_SLEEP:
+        run->cycle += cw_clock_cycle(clock, cw_warp_sleep_ns(warp, lanes) * PS_PER_NS);
+        break;
+    case CW_INST_CLOCK:
+        cw_warp_read_clock(warp, lanes, run->cycle, cw_clock_ps(clock, run->cycle) / PS_PER_NS);
+        break;
+    default: {
+        cw_access access;
+        if (!cw_access_locate(&access, warp, lanes))
+            break;
+        if (lanes != access.lanes[CW_SPACE_GLOBAL])
+            cw_access_do_private(&access, warp);
+        cw_access_do_global(&access, warp);
+    }
+    }
+}
+
+static void run_warp(cw_functional *run, cw_warp *warp, cw_counters *counters)
+{
+    for (uint64_t end = run->cycle + WARP_TURN;
+         run->cycle < end && warp->state == CW_WARP_RUNNING;) {
+        if (warp->insts[warp->pc].kind < CW_INST_LOAD) {
+            run->cycle += cw_warp_run(warp, 0, WARP_TURN, counters);
+            continue;
+        }
+        uint32_t lanes = cw_warp_begin(warp, counters);
+        if (lanes)
+            execute(run, warp, lanes);
+        if (warp->state == CW_WARP_RUNNING)
+            cw_warp_finish(warp);
+        run->cycle++;
+    }
+}
+
+static cw_status run_block(cw_functional *run, cw_block *block, cw_counters *counters,
+                           cw_error *message)
+{
+    CW_FOR_BITS(index, block->live_warps & ~block->waiting_warps)
+    {
+        cw_warp *warp = &block->warps[index];
+        run_warp(run, warp, counters);
+        if (warp->state == CW_WARP_FAULTED)
+            return cw_fault_describe(warp, message);
+        if (warp->state != CW_WARP_RUNNING)
+            cw_block_warp_stopped(block, warp);
+    }
+    return cw_block_deadlocked(block) ? cw_deadlock_describe(block, message) : CW_OK;
+}
+
+// Each block is given the SM that it would have in a first wave.
+static cw_block *start_block(cw_functional *run, void *storage)
+{
+    uint64_t index = run->next_block++;
+    run->idle_turns = 0;
+    return cw_block_start(storage, run->grid, index, (uint32_t)(index % run->grid->sm_count), 0);
+}
+
+static void let_more_in(cw_functional *run)
+{
+    uint64_t wanted = cw_min(cw_max(2 * run->resident_count, 1), run->most_resident);
+    while (run->resident_count < wanted && run->next_block < cw_grid_block_count(run->grid)) {
+        uint8_t *storage = run->storage.base + run->resident_count * cw_block_bytes(run->grid);
+        run->resident[run->resident_count++] = start_block(run, storage);
+    }
+}
+
+cw_status cw_functional_run(cw_functional *run, cw_counters *counters, cw_error *message)
+{
+    for (uint64_t end = run->cycle + SLICE; run->cycle < end && !cw_functional_done(run);) {
+        if (run->idle_turns++ >= PATIENCE * run->resident_count)
+            let_more_in(run);
+        run->turn = run->turn + 1 < run->resident_count ? run->turn + 1 : 0;
+        cw_block **block = &run->resident[run->turn];
+        cw_status status = run_block(run, *block, counters, message);
+        if (status != CW_OK)
+            return status;
+        if ((*block)->live_warps)
+            continue;
+        counters->blocks++;
+        if (run->next_block < cw_grid_block_count(run->grid))
+            *block = start_block(run, *block);
+        else
+            *block = run->resident[--run->resident_count];
+    }
+    return CW_OK;
+}

@@ -1,0 +1,245 @@
+#include "gpu_model/dispatch/kernels.h"
+
+#include "gpu_model/dispatch/dispatcher.h"
+#include "gpu_model/dispatch/launch_check.h"
+#include "gpu_model/engine/array.h"
+
+static void destroy_run(cw_kernel_run *run)
+{
+    cw_functional_release(&run->functional);
+    cw_heap_drop_view(run->view);
+    free(run->launch.grid.constants);
+    free(run->launch.grid.constant_bank);
+    free(run->launch.tallies);
+    free(run);
+}
+
+static void destroy_runs(cw_kernel_run *run)
+{
+    for (cw_kernel_run *younger; run; run = younger) {
+        younger = run->younger;
+        destroy_run(run);
+    }
+}
+
+void cw_kernels_release(cw_kernels *kernels)
+{
+    destroy_runs(kernels->running);
+    destroy_runs(kernels->abandoned);
+    free(kernels->reports);
+}
+
+static cw_grid grid_of(const cw_dispatcher *dispatcher, const cw_kernel_run *run)
+{
+    const cw_host_command *command = &run->task->command;
+    const cw_kernel_facts *facts = &run->function->facts;
+    const cw_block_needs needs = cw_launch_needs(run->function, command);
+    return (cw_grid){
+        .kernel = run->function->kernel,
+        .blocks = {command->grid[0], command->grid[1], command->grid[2]},
+        .threads = {command->block[0], command->block[1], command->block[2]},
+        .block_threads = command->block[0] * command->block[1] * command->block[2],
+        .block_warps = (uint32_t)needs.warps,
+        .dynamic_shared_bytes = command->shared_bytes,
+        .sm_count = (uint32_t)dispatcher->config->sm_count,
+        .sm_warps = (uint32_t)dispatcher->config->sm_max_warps,
+        .number = dispatcher->kernels.report_count,
+        .memory = dispatcher->heap.store.base,
+        .ranges = run->view->ranges,
+        .range_count = run->view->count,
+        .space_bytes = {[CW_SPACE_SHARED] = needs.shared_bytes,
+                        [CW_SPACE_LOCAL] = facts->local_bytes,
+                        [CW_SPACE_CONST] = facts->constant_bytes,
+                        [CW_SPACE_PARAM] = facts->parameter_bytes},
+        .parameters = (uint8_t *)command->data,
+        .constants = malloc(facts->constant_bytes + 1),
+    };
+}
+
+// Returns false if the host has no memory.
+static bool prepare(cw_dispatcher *dispatcher, cw_kernel_run *run)
+{
+    const cw_config *config = dispatcher->config;
+    cw_error unused;
+    run->function = cw_library_function(&dispatcher->library, run->task->command.handle, &unused);
+    run->view = cw_heap_hold_view(&dispatcher->heap);
+    if (!run->view)
+        return false;
+    const cw_block_needs needs = cw_launch_needs(run->function, &run->task->command);
+    const uint32_t blocks_per_sm = cw_blocks_per_sm(config, needs, &unused);
+    run->launch = (cw_launch){
+        .grid = grid_of(dispatcher, run),
+        .steps = run->function->steps,
+        .blocks_per_sm = blocks_per_sm,
+        .l1_ways = cw_l1_ways(config, needs, blocks_per_sm),
+        .local_line = (uint32_t)(dispatcher->heap.top / CW_LINE_BYTES),
+        .tallies = cw_tallies_create(dispatcher->engine->threads),
+    };
+    cw_grid *grid = &run->launch.grid;
+    if (!grid->constants || !run->launch.tallies)
+        return false;
+    memcpy(grid->constants, grid->memory + run->function->const_address,
+           grid->space_bytes[CW_SPACE_CONST]);
+    return cw_grid_fill_constant_bank(grid) &&
+           (!dispatcher->functional ||
+            cw_functional_init(&run->functional, grid, blocks_per_sm * config->sm_count,
+                               config->sm_clock_khz));
+}
+
+static void open_report(cw_dispatcher *dispatcher, const cw_kernel_run *run)
+{
+    const cw_grid *grid = &run->launch.grid;
+    dispatcher->kernels.reports[dispatcher->kernels.report_count++] = (cw_kernel_report){
+        .name = run->function->name,
+        .grid = {grid->blocks[0], grid->blocks[1], grid->blocks[2]},
+        .block = {grid->threads[0], grid->threads[1], grid->threads[2]},
+        .stream = run->task->command.stream,
+        .registers = (uint32_t)run->function->facts.registers,
+        .shared_bytes = (uint32_t)grid->space_bytes[CW_SPACE_SHARED],
+        .blocks_per_sm = run->launch.blocks_per_sm,
+        .start_cycle = dispatcher->functional ? 0 : dispatcher->now,
+    };
+}
+
+void cw_kernels_start(cw_dispatcher *dispatcher, cw_task *task)
+{
+    cw_kernels *kernels = &dispatcher->kernels;
+    cw_kernel_run *run = calloc(1, sizeof *run);
+    if (run)
+        run->task = task;
+    if (!run || !prepare(dispatcher, run) ||
+        !cw_array_make_room(&kernels->reports, &kernels->report_capacity, kernels->report_count,
+                            sizeof(cw_kernel_report))) {
+        destroy_runs(run);
+        dispatcher->out_of_memory = true;
+        return;
+    }
+    open_report(dispatcher, run);
+    run->ready_cycle =
+        dispatcher->now + (dispatcher->functional ? 0 : dispatcher->config->launch_latency);
+    if (!kernels->running) {
+        kernels->busy_since = dispatcher->now;
+        if (dispatcher->max_cycles && !dispatcher->functional)
+            dispatcher->engine->limit_cycle =
+                cw_time_add(dispatcher->now, dispatcher->max_cycles - kernels->busy_cycles);
+    }
+    cw_kernel_run **end = &kernels->running;
+    while (*end)
+        end = &(*end)->younger;
+    *end = run;
+    cw_placer_wake(&dispatcher->placer);
+}
+
+cw_counters cw_kernel_run_counters(const cw_dispatcher *dispatcher, const cw_kernel_run *run)
+{
+    return cw_tallies_sum(run->launch.tallies, dispatcher->engine->threads);
+}
+
+// Every issue slot of those cycles that nothing else accounts for had no warp.
+static void set_cycles(const cw_dispatcher *dispatcher, cw_counters *counters, cw_time cycles)
+{
+    const cw_config *config = dispatcher->config;
+    counters->cycles = dispatcher->functional ? 0 : cycles;
+    uint64_t slots = counters->cycles * config->sm_count * config->sm_schedulers;
+    uint64_t accounted = counters->issued_instructions + counters->stall_dependency +
+                         counters->stall_memory + counters->stall_barrier + counters->stall_fetch +
+                         counters->stall_unit + counters->stall_lsu +
+                         counters->stall_register_bank + counters->stall_sleep;
+    counters->stall_no_warp = slots - cw_min(accounted, slots);
+}
+
+// Takes the run at *link out of those in flight, and returns it.
+static cw_kernel_run *end_run(cw_dispatcher *dispatcher, cw_kernel_run **link)
+{
+    cw_kernels *kernels = &dispatcher->kernels;
+    cw_kernel_run *run = *link;
+    cw_kernel_report *report = &kernels->reports[run->launch.grid.number];
+    report->finished = true;
+    report->status = dispatcher->sticky;
+    report->counters = cw_kernel_run_counters(dispatcher, run);
+    cw_counters_add(&kernels->ended, &report->counters);
+    set_cycles(dispatcher, &report->counters, dispatcher->now - report->start_cycle);
+    cw_dispatcher_finish(dispatcher, run->task, dispatcher->sticky);
+    *link = run->younger;
+    if (!kernels->running) {
+        kernels->busy_cycles += dispatcher->now - kernels->busy_since;
+        dispatcher->engine->limit_cycle = CW_NEVER;
+    }
+    return run;
+}
+
+static bool is_over(const cw_dispatcher *dispatcher, const cw_kernel_run *run)
+{
+    bool all_run = dispatcher->functional
+                       ? cw_functional_done(&run->functional) && run->ready_cycle <= dispatcher->now
+                       : run->placed == cw_grid_block_count(&run->launch.grid);
+    return !run->held_sms && (all_run || dispatcher->sticky != CW_OK);
+}
+
+void cw_kernels_end_finished(cw_dispatcher *dispatcher)
+{
+    for (cw_kernel_run **link = &dispatcher->kernels.running; *link;) {
+        if (is_over(dispatcher, *link))
+            destroy_run(end_run(dispatcher, link));
+        else
+            link = &(*link)->younger;
+    }
+}
+
+void cw_kernels_abandon(cw_dispatcher *dispatcher)
+{
+    cw_kernels *kernels = &dispatcher->kernels;
+    kernels->abandoned = kernels->running;
+    while (kernels->running)
+        end_run(dispatcher, &kernels->running);
+}
+
+// A slice takes a cycle an instruction, which lets the host poll and other streams get on.
+cw_time cw_kernels_run_functionally(cw_dispatcher *dispatcher)
+{
+    cw_kernels_end_finished(dispatcher);
+    cw_time next = CW_NEVER;
+    for (cw_kernel_run *run = dispatcher->kernels.running; run; run = run->younger) {
+        if (run->ready_cycle <= dispatcher->now) {
+            cw_error message;
+            cw_counters *counters = &run->launch.tallies->counters;
+            run->functional.cycle = dispatcher->now;
+            cw_status status = cw_functional_run(&run->functional, counters, &message);
+            if (status != CW_OK) {
+                cw_dispatcher_fail(dispatcher, status, &message);
+                return CW_NEVER;
+            }
+            run->ready_cycle = run->functional.cycle;
+            if (dispatcher->max_cycles &&
+                cw_kernels_totals(dispatcher, 0).warp_instructions >= dispatcher->max_cycles)
+                dispatcher->engine->limit_cycle = dispatcher->now + 1;
+        }
+        next = cw_min(next, run->ready_cycle);
+    }
+    return next;
+}
+
+void cw_kernels_report(const cw_dispatcher *dispatcher, size_t index, cw_time now,
+                       cw_kernel_report *report)
+{
+    *report = dispatcher->kernels.reports[index];
+    for (const cw_kernel_run *run = dispatcher->kernels.running; run; run = run->younger) {
+        if (run->launch.grid.number == index) {
+            report->counters = cw_kernel_run_counters(dispatcher, run);
+            set_cycles(dispatcher, &report->counters, now - report->start_cycle);
+        }
+    }
+}
+
+cw_counters cw_kernels_totals(const cw_dispatcher *dispatcher, cw_time now)
+{
+    const cw_kernels *kernels = &dispatcher->kernels;
+    cw_counters totals = kernels->ended;
+    for (const cw_kernel_run *run = kernels->running; run; run = run->younger) {
+        cw_counters so_far = cw_kernel_run_counters(dispatcher, run);
+        cw_counters_add(&totals, &so_far);
+    }
+    set_cycles(dispatcher, &totals,
+               kernels->busy_cycles + (kernels->running ? now - kernels->busy_since : 0));
+    return totals;
+}

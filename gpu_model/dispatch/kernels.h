@@ -1,0 +1,56 @@
+// The life of a launch: its start, its end and its statistics.
+#ifndef CW_KERNELS_H
+#define CW_KERNELS_H
+
+#include "gpu_model/core/launch.h"
+#include "gpu_model/dispatch/functional.h"
+#include "gpu_model/dispatch/library.h"
+#include "gpu_model/dispatch/task.h"
+#include "gpu_model/gpu.h"
+
+typedef struct cw_dispatcher cw_dispatcher;
+
+// A kernel in flight.
+typedef struct cw_kernel_run {
+    cw_launch launch; // grid.number is the index of its report
+    struct cw_kernel_run *younger;
+    cw_task *task;
+    const cw_function *function;
+    cw_heap_view *view;
+    cw_time ready_cycle; // when its launch latency, or its functional slice, is over
+    uint64_t placed;     // blocks
+    uint32_t next_sm;
+    uint32_t held_sms;
+    cw_functional functional;
+} cw_kernel_run;
+
+typedef struct cw_kernels {
+    cw_kernel_run *running;   // oldest first
+    cw_kernel_run *abandoned; // at the cycle limit, when SMs may still point to them
+    cw_kernel_report *reports;
+    size_t report_count, report_capacity;
+    cw_counters ended;   // the sum over the kernels that have, but for `cycles`
+    cw_time busy_cycles; // with any kernel in flight, before busy_since
+    cw_time busy_since;
+} cw_kernels;
+
+void cw_kernels_release(cw_kernels *kernels);
+
+void cw_kernels_start(cw_dispatcher *dispatcher, cw_task *task);
+
+// Ends each kernel that holds no SM and has no block left to run, or is not allowed to run it.
+void cw_kernels_end_finished(cw_dispatcher *dispatcher);
+
+// Ends every kernel where it stands.
+void cw_kernels_abandon(cw_dispatcher *dispatcher);
+
+// Gives a slice to each kernel that is due one, and returns when the next is.
+cw_time cw_kernels_run_functionally(cw_dispatcher *dispatcher);
+
+// The figures so far. `now` is the first cycle that has not been run.
+cw_counters cw_kernel_run_counters(const cw_dispatcher *dispatcher, const cw_kernel_run *run);
+void cw_kernels_report(const cw_dispatcher *dispatcher, size_t index, cw_time now,
+                       cw_kernel_report *report);
+cw_counters cw_kernels_totals(const cw_dispatcher *dispatcher, cw_time now);
+
+#endif

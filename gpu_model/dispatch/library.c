@@ -1,0 +1,161 @@
+#include "gpu_model/dispatch/library.h"
+
+#include "gpu_model/core/occupancy.h"
+#include "gpu_model/engine/array.h"
+
+#include <inttypes.h>
+
+enum { MOST_REGISTERS = 255 };
+
+void cw_library_unload_all(cw_library *library)
+{
+    for (size_t i = 0; i < library->function_count; i++) {
+        cw_function *function = library->functions[i];
+        free(function->steps);
+        *function = (cw_function){.name = function->name};
+    }
+    for (size_t i = 0; i < library->module_count; i++) {
+        if (library->modules[i].module)
+            library->compiler->unload(library->modules[i].module);
+        library->modules[i].module = NULL;
+    }
+}
+
+void cw_library_release(cw_library *library)
+{
+    cw_library_unload_all(library);
+    for (size_t i = 0; i < library->function_count; i++) {
+        free(library->functions[i]->name);
+        free(library->functions[i]);
+    }
+    free(library->functions);
+    free(library->modules);
+}
+
+static const char *name_in(const cw_host_command *command)
+{
+    return command->name ? command->name : "";
+}
+
+static bool place_variables(const cw_library *library, cw_loaded_module *loaded)
+{
+    cw_module *module = loaded->module;
+    if (module->const_bytes &&
+        !cw_heap_allocate(library->heap, module->const_bytes, 1, false, &loaded->const_address))
+        return false;
+    for (size_t i = 0; i < module->variable_count; i++) {
+        cw_variable *variable = &module->variables[i];
+        uint64_t address = loaded->const_address + variable->const_offset;
+        if (variable->space == CW_SPACE_GLOBAL &&
+            !cw_heap_allocate(library->heap, variable->bytes, variable->alignment, false, &address))
+            return false;
+        variable->address = CW_DEVICE_BASE + address;
+    }
+    for (size_t i = 0; i < module->variable_count; i++)
+        library->compiler->initialise(
+            module, i, library->heap->store.base + (module->variables[i].address - CW_DEVICE_BASE));
+    return true;
+}
+
+cw_status cw_library_load_module(cw_library *library, const cw_host_command *command,
+                                 cw_host_notice *answer, cw_error *error)
+{
+    const char *text = command->data ? (const char *)command->data : "";
+    cw_loaded_module loaded = {
+        .module = library->compiler->load(name_in(command), text, command->data_bytes, error)};
+    if (!loaded.module)
+        return CW_BAD_PTX;
+    if (!cw_array_make_room(&library->modules, &library->module_capacity, library->module_count,
+                            sizeof loaded) ||
+        !place_variables(library, &loaded)) {
+        library->compiler->unload(loaded.module);
+        cw_fail(error, "%s: its variables do not fit in device memory", name_in(command));
+        return CW_NO_MEMORY;
+    }
+    library->modules[library->module_count++] = loaded;
+    answer->value = library->module_count;
+    return CW_OK;
+}
+
+static const cw_loaded_module *module_of(const cw_library *library, uint64_t handle,
+                                         cw_error *error)
+{
+    if (handle - 1 < library->module_count && library->modules[handle - 1].module)
+        return &library->modules[handle - 1];
+    cw_fail(error, "there is no module %" PRIu64, handle);
+    return NULL;
+}
+
+static cw_function *add_function(cw_library *library, const cw_kernel *kernel)
+{
+    cw_function made = {.kernel = kernel,
+                        .name = strdup(kernel->name),
+                        .facts = kernel->facts,
+                        .steps = cw_steps_decode(library->config, kernel)};
+    cw_function *function = malloc(sizeof made);
+    if (function && made.name && made.steps &&
+        cw_array_make_room(&library->functions, &library->function_capacity,
+                           library->function_count, sizeof(cw_function *))) {
+        *function = made;
+        library->functions[library->function_count++] = function;
+        return function;
+    }
+    free(function);
+    free(made.name);
+    free(made.steps);
+    return NULL;
+}
+
+cw_status cw_library_find_kernel(cw_library *library, const cw_host_command *command,
+                                 cw_host_notice *answer, cw_error *error)
+{
+    const cw_loaded_module *loaded = module_of(library, command->handle, error);
+    if (!loaded)
+        return CW_INVALID_VALUE;
+    const cw_kernel *kernel = NULL;
+    cw_status status = library->compiler->lower(loaded->module, name_in(command),
+                                                library->config->engine_simd, &kernel, error);
+    if (status != CW_OK)
+        return status;
+    cw_function *function = add_function(library, kernel);
+    if (!function) {
+        cw_fail(error, "kernel %s: the host has no memory for it", kernel->name);
+        return CW_NO_MEMORY;
+    }
+    cw_kernel_facts *facts = &function->facts;
+    if (command->value)
+        facts->registers = cw_min(command->value, MOST_REGISTERS);
+    facts->max_threads =
+        cw_min(facts->max_threads, cw_most_block_threads(library->config, facts->registers));
+    facts->constant_bytes = loaded->module->const_bytes;
+    function->const_address = loaded->const_address;
+    answer->value = library->function_count;
+    answer->kernel = *facts;
+    return CW_OK;
+}
+
+cw_status cw_library_find_symbol(const cw_library *library, const cw_host_command *command,
+                                 cw_host_notice *answer, cw_error *error)
+{
+    const cw_loaded_module *loaded = module_of(library, command->handle, error);
+    if (!loaded)
+        return CW_INVALID_VALUE;
+    for (size_t i = 0; i < loaded->module->variable_count; i++) {
+        const cw_variable *variable = &loaded->module->variables[i];
+        if (strcmp(variable->name, name_in(command)) == 0) {
+            answer->address = variable->address;
+            answer->bytes = variable->bytes;
+            return CW_OK;
+        }
+    }
+    cw_fail(error, "the module has no variable %s", name_in(command));
+    return CW_NOT_FOUND;
+}
+
+const cw_function *cw_library_function(const cw_library *library, uint64_t handle, cw_error *error)
+{
+    if (handle - 1 < library->function_count && library->functions[handle - 1]->kernel)
+        return library->functions[handle - 1];
+    cw_fail(error, "there is no kernel %" PRIu64, handle);
+    return NULL;
+}

@@ -1,0 +1,42 @@
+// Hands blocks to SMs, one each launch.block_interval: the oldest kernel first, and round the SMs.
+// An SM belongs to one kernel from its first block until it is empty and its stores have landed.
+#ifndef CW_PLACER_H
+#define CW_PLACER_H
+
+#include "gpu_model/dispatch/kernels.h"
+#include "gpu_model/engine/pool.h"
+
+// What the dispatcher knows of an SM, which is a crossbar latency old.
+typedef struct cw_sm_account {
+    cw_kernel_run *owner;
+    uint32_t blocks;
+    bool draining;
+    cw_event abort;
+} cw_sm_account;
+
+typedef struct cw_placer {
+    cw_sm_account *sms;
+    cw_pool orders;
+    cw_time free_cycle; // when it may place another block
+    cw_time next_cycle; // when it may have one to place
+} cw_placer;
+
+bool cw_placer_init(cw_placer *placer, const cw_config *config);
+void cw_placer_release(cw_placer *placer);
+
+// Call when there is a new kernel, or new room.
+static inline void cw_placer_wake(cw_placer *placer)
+{
+    placer->next_cycle = placer->free_cycle;
+}
+
+// Places a block if one is due, and returns when it next could.
+cw_time cw_placer_run(cw_dispatcher *dispatcher);
+
+// Takes an event from an SM.
+void cw_placer_take_news(cw_dispatcher *dispatcher, cw_event *event);
+
+// Tells every SM that has blocks to give them up.
+void cw_placer_abort(cw_dispatcher *dispatcher);
+
+#endif

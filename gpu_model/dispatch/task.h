@@ -1,0 +1,15 @@
+// A host command, from its arrival until it is answered or, in a stream, done.
+#ifndef CW_TASK_H
+#define CW_TASK_H
+
+#include "gpu_model/engine/queue.h"
+#include "gpu_model/host_port.h"
+
+typedef struct cw_task {
+    cw_event event;
+    cw_host_command command; // its name and data lie after the task, in the same allocation
+    struct cw_task *behind;  // in its stream
+    bool started;
+} cw_task;
+
+#endif

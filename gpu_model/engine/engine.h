@@ -1,0 +1,45 @@
+// Runs logical processes a window at a time, and carries their messages between windows.
+//
+// Process 0 is the leader. It runs first and alone in each window, so it may touch another process
+// in ways that do not depend on that one's own events.
+#ifndef CW_ENGINE_H
+#define CW_ENGINE_H
+
+#include "gpu_model/engine/process.h"
+#include "gpu_model/engine/workers.h"
+
+enum { CW_LEADER = 0 };
+
+typedef struct cw_engine {
+    cw_process **processes;
+    uint32_t count;
+    uint64_t *awake; // a bit for each process that may have work
+    cw_process **due;
+    uint32_t due_count;
+    cw_workers *workers; // NULL with one thread
+    unsigned threads;
+    bool sleep; // if false, every process is ticked in every cycle
+    cw_time window_cycles;
+    cw_time now;        // everything before this cycle is done
+    cw_time until;      // the end of the window being run
+    cw_time next_cycle; // of any process
+    // No process runs at or past this cycle. The leader may move it, but not into its own past.
+    cw_time limit_cycle;
+    uint64_t windows;
+} cw_engine;
+
+// The caller then fills in `processes`. Returns false if the host has no memory or no threads.
+bool cw_engine_init(cw_engine *engine, uint32_t count, cw_time window_cycles, bool sleep,
+                    unsigned threads);
+void cw_engine_release(cw_engine *engine);
+
+// Hands a process an event, between windows. Its cycle and order are set, and not in the past.
+void cw_engine_post(cw_engine *engine, cw_event *event);
+
+// Runs the window that starts at next_cycle, which must be before both bound_cycle and the limit.
+void cw_engine_run_window(cw_engine *engine, cw_time bound_cycle);
+
+// Stops every process but the leader for good, and lifts the limit.
+void cw_engine_freeze(cw_engine *engine);
+
+#endif

@@ -1,0 +1,27 @@
+// A first-in, first-out list of events that are in no queue.
+#ifndef CW_LIST_H
+#define CW_LIST_H
+
+#include "gpu_model/engine/queue.h"
+
+typedef struct cw_list {
+    cw_event *first, *last; // all zeros is the empty list
+} cw_list;
+
+static inline void cw_list_append(cw_list *list, cw_event *event)
+{
+    event->next = NULL;
+    *(list->first ? &list->last->next : &list->first) = event;
+    list->last = event;
+}
+
+// NULL if it is empty.
+static inline void *cw_list_take(cw_list *list)
+{
+    cw_event *event = list->first;
+    if (event)
+        list->first = event->next;
+    return event;
+}
+
+#endif

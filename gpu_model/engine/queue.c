@@ -1,0 +1,56 @@
+#include "gpu_model/engine/queue.h"
+
+void cw_queue_init(cw_queue *queue)
+{
+    *queue = (cw_queue){.next_cycle = CW_NEVER};
+}
+
+static bool precedes(const cw_event *a, const cw_event *b)
+{
+    return a->cycle < b->cycle || (a->cycle == b->cycle && a->order < b->order);
+}
+
+void cw_queue_push(cw_queue *queue, cw_event *event)
+{
+    unsigned day = event->cycle % CW_QUEUE_DAYS;
+    cw_event **link = &queue->days[day];
+    while (*link && precedes(*link, event))
+        link = &(*link)->next;
+    event->next = *link;
+    *link = event;
+    queue->occupied[day / 64] |= 1ULL << day % 64;
+    queue->next_cycle = cw_min(queue->next_cycle, event->cycle);
+}
+
+// Walks the calendar once round from `cycle`. The first event that is due on this round is the
+// earliest; if all are due on later rounds, the least of them is.
+static cw_time earliest_from(const cw_queue *queue, cw_time cycle)
+{
+    cw_time least = CW_NEVER;
+    const cw_time end = cycle + CW_QUEUE_DAYS;
+    while (cycle < end) {
+        uint64_t ahead = queue->occupied[cycle % CW_QUEUE_DAYS / 64] >> cycle % 64;
+        if (!ahead) {
+            cycle = (cycle | 63) + 1;
+            continue;
+        }
+        cycle += (unsigned)__builtin_ctzll(ahead);
+        cw_time due = queue->days[cycle % CW_QUEUE_DAYS]->cycle;
+        if (due == cycle)
+            return due;
+        least = cw_min(least, due);
+        cycle++;
+    }
+    return least;
+}
+
+cw_event *cw_queue_pop(cw_queue *queue)
+{
+    unsigned day = queue->next_cycle % CW_QUEUE_DAYS;
+    cw_event *event = queue->days[day];
+    queue->days[day] = event->next;
+    if (!event->next)
+        queue->occupied[day / 64] &= ~(1ULL << day % 64);
+    queue->next_cycle = earliest_from(queue, event->cycle);
+    return event;
+}

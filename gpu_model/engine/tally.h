@@ -1,0 +1,29 @@
+// Counters that any process may add to: a set for each worker thread, summed when they are read.
+#ifndef CW_TALLY_H
+#define CW_TALLY_H
+
+#include "gpu_model/counters.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct cw_tally {
+    _Alignas(64) cw_counters counters;
+} cw_tally;
+
+// NULL if the host has no memory.
+static inline cw_tally *cw_tallies_create(unsigned workers)
+{
+    cw_tally *tallies = aligned_alloc(_Alignof(cw_tally), workers * sizeof(cw_tally));
+    return tallies ? memset(tallies, 0, workers * sizeof(cw_tally)) : NULL;
+}
+
+static inline cw_counters cw_tallies_sum(const cw_tally *tallies, unsigned workers)
+{
+    cw_counters sum = {0};
+    for (unsigned i = 0; i < workers; i++)
+        cw_counters_add(&sum, &tallies[i].counters);
+    return sum;
+}
+
+#endif

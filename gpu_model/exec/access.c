@@ -1,0 +1,149 @@
+// Moves data between registers and memory.
+#include "gpu_model/exec/access.h"
+
+#include "gpu_model/exec/block.h"
+
+#include <string.h>
+
+enum { LINES_IN_4_GIB = 1U << 25 };
+
+// `bytes` is a constant in each caller, so that each copy becomes one move.
+static inline __attribute__((always_inline)) void gather(uint8_t *to, cw_window from,
+                                                         uint32_t lanes, size_t bytes)
+{
+    if (lanes == CW_ALL_LANES) {
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < CW_LANES; lane++)
+            memcpy(to + lane * bytes, from.base + (from.offsets->lane[lane] & from.mask), bytes);
+        return;
+    }
+    CW_FOR_BITS(lane, lanes)
+    memcpy(to + lane * bytes, from.base + (from.offsets->lane[lane] & from.mask), bytes);
+}
+
+static inline __attribute__((always_inline)) void
+scatter(cw_window to, const uint8_t *from, size_t stride, uint32_t lanes, size_t bytes)
+{
+    CW_FOR_BITS(lane, lanes)
+    memcpy(to.base + (to.offsets->lane[lane] & to.mask), from + lane * stride, bytes);
+}
+
+static void load_extending(const cw_banks *banks, cw_operand result, cw_type type, uint32_t lanes,
+                           cw_window from)
+{
+    CW_FOR_BITS(lane, lanes)
+    {
+        const uint8_t *at = from.base + (from.offsets->lane[lane] & from.mask);
+        uint64_t bits = 0;
+        switch (cw_types[type].bytes) {
+        case 1: memcpy(&bits, at, 1); break;
+        case 2: memcpy(&bits, at, 2); break;
+        default: memcpy(&bits, at, 4); break;
+        }
+        cw_lane_write(banks, result, lane, cw_extend(bits, type));
+    }
+}
+
+void cw_access_load(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, cw_window from)
+{
+    const unsigned bytes = cw_types[inst->memory.type].bytes;
+    for (unsigned i = 0; i < inst->result_count; i++, from.base += bytes) {
+        const cw_operand result = inst->operands[i];
+        if (bytes != result.bytes)
+            load_extending(banks, result, inst->memory.type, lanes, from);
+        else if (bytes == 4)
+            gather(cw_operand_at(banks, result), from, lanes, 4);
+        else
+            gather(cw_operand_at(banks, result), from, lanes, 8);
+    }
+}
+
+void cw_access_store(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, cw_window to)
+{
+    const unsigned bytes = cw_types[inst->memory.type].bytes;
+    for (unsigned i = 1; i < inst->source_count; i++, to.base += bytes) {
+        const cw_operand value = cw_source(inst, i);
+        const uint8_t *from = cw_operand_at(banks, value);
+        switch (bytes) {
+        case 1: scatter(to, from, value.bytes, lanes, 1); break;
+        case 2: scatter(to, from, value.bytes, lanes, 2); break;
+        case 4: scatter(to, from, value.bytes, lanes, 4); break;
+        default: scatter(to, from, value.bytes, lanes, 8); break;
+        }
+    }
+}
+
+static void copy_element(void *to, const void *from, unsigned bytes)
+{
+    if (bytes == 4)
+        memcpy(to, from, 4);
+    else
+        memcpy(to, from, bytes);
+}
+
+void cw_atomic_pack(const cw_inst *inst, const cw_banks *banks, uint64_t lane, uint8_t *value)
+{
+    const unsigned bytes = cw_types[inst->memory.type].bytes;
+    for (unsigned i = 1; i < inst->source_count; i++, value += bytes) {
+        uint64_t bits = cw_lane_read(banks, cw_source(inst, i), lane);
+        copy_element(value, &bits, bytes);
+    }
+}
+
+void cw_atomic_unpack(const cw_inst *inst, const cw_banks *banks, uint64_t lane,
+                      const uint8_t *value)
+{
+    if (!inst->result_count)
+        return;
+    uint64_t bits = 0;
+    copy_element(&bits, value, cw_types[inst->memory.type].bytes);
+    cw_lane_write(banks, inst->operands[0], lane, bits);
+}
+
+static void do_lanes(const cw_access *access, const cw_warp *warp, uint32_t lanes, uint8_t *base,
+                     cw_atomic *atomic)
+{
+    const cw_inst *inst = access->inst;
+    const cw_window window = {base, &access->offsets, UINT32_MAX};
+    if (inst->kind == CW_INST_LOAD) {
+        cw_access_load(inst, &warp->banks, lanes, window);
+    } else if (inst->kind == CW_INST_STORE) {
+        cw_access_store(inst, &warp->banks, lanes, window);
+    } else {
+        CW_FOR_BITS(lane, lanes)
+        {
+            uint8_t value[2 * sizeof(uint64_t)];
+            cw_atomic_pack(inst, &warp->banks, lane, value);
+            atomic(base + access->offsets.lane[lane], value);
+            cw_atomic_unpack(inst, &warp->banks, lane, value);
+        }
+    }
+}
+
+void cw_access_do_private(const cw_access *access, const cw_warp *warp)
+{
+    const cw_grid *grid = warp->block->grid;
+    cw_atomic *atomic = access->inst->memory.private_atomic;
+    uint8_t *const bases[CW_SPACE_COUNT] = {[CW_SPACE_SHARED] = warp->block->shared,
+                                            [CW_SPACE_CONST] = grid->constants,
+                                            [CW_SPACE_PARAM] = grid->parameters};
+    for (cw_space space = CW_SPACE_GLOBAL + 1; space < CW_SPACE_COUNT; space++)
+        if (access->lanes[space] && space != CW_SPACE_LOCAL)
+            do_lanes(access, warp, access->lanes[space], bases[space], atomic);
+    CW_FOR_BITS(lane, access->lanes[CW_SPACE_LOCAL])
+    do_lanes(access, warp, 1U << lane, warp->local + lane * grid->space_bytes[CW_SPACE_LOCAL],
+             atomic);
+}
+
+void cw_access_do_global(const cw_access *access, const cw_warp *warp)
+{
+    const uint32_t span_bits = 0U - LINES_IN_4_GIB;
+    for (uint32_t left = access->lanes[CW_SPACE_GLOBAL]; left;) {
+        uint32_t first_line = access->lines.lane[cw_first_lane(left)] & span_bits;
+        uint32_t lanes = left & cw_lanes_equal(&access->lines, span_bits, first_line);
+        do_lanes(access, warp, lanes,
+                 warp->block->grid->memory + (size_t)first_line * CW_LINE_BYTES,
+                 access->inst->memory.global_atomic);
+        left ^= lanes;
+    }
+}

@@ -1,0 +1,51 @@
+// One warp's load, store or atomic: where each lane points, and the moving of its data.
+#ifndef CW_ACCESS_H
+#define CW_ACCESS_H
+
+#include "gpu_model/exec/lanes.h"
+#include "gpu_model/exec/warp.h"
+
+typedef struct cw_access {
+    cw_words offsets; // within the lane's space; for global memory, the low half of the physical
+    cw_words lines;   // global memory only: the physical address over 128
+    const cw_inst *inst;
+    uint32_t lanes[CW_SPACE_COUNT]; // those that point into each space
+    uint32_t bytes;                 // a lane
+} cw_access;
+
+static inline unsigned cw_access_elements(const cw_inst *inst)
+{
+    if (inst->kind == CW_INST_ATOMIC)
+        return 1;
+    return inst->kind == CW_INST_LOAD ? inst->result_count : inst->source_count - 1U;
+}
+
+// Resolves and checks the addresses of the warp's current instruction in `lanes`, which is not
+// empty. Returns false, with the warp faulted, if one is bad.
+bool cw_access_locate(cw_access *access, cw_warp *warp, uint32_t lanes);
+
+// Does the access for the lanes that are not in global memory, and for those that are.
+void cw_access_do_private(const cw_access *access, const cw_warp *warp);
+void cw_access_do_global(const cw_access *access, const cw_warp *warp);
+
+// Bytes that lanes read or write: lane n's lie at base + (offsets->lane[n] & mask).
+typedef struct cw_window {
+    uint8_t *base;
+    const cw_words *offsets;
+    uint32_t mask;
+} cw_window;
+
+void cw_access_load(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, cw_window from);
+void cw_access_store(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, cw_window to);
+
+// An atomic's operands for one lane as cw_atomic takes them, and the old value that comes back.
+static inline unsigned cw_atomic_operand_bytes(const cw_inst *inst)
+{
+    return (inst->source_count - 1U) * cw_types[inst->memory.type].bytes;
+}
+
+void cw_atomic_pack(const cw_inst *inst, const cw_banks *banks, uint64_t lane, uint8_t *value);
+void cw_atomic_unpack(const cw_inst *inst, const cw_banks *banks, uint64_t lane,
+                      const uint8_t *value);
+
+#endif

@@ -1,0 +1,120 @@
+#include "gpu_model/exec/fault.h"
+
+#include "gpu_model/exec/block.h"
+
+#include <inttypes.h>
+
+// Template instances have names of thousands of characters, which would push the rest out.
+#define KERNEL "kernel %.600s"
+
+void cw_fault_raise(cw_warp *warp, cw_fault fault)
+{
+    warp->paths->fault = fault;
+    warp->state = CW_WARP_FAULTED;
+}
+
+static void describe_neighbour(const cw_grid *grid, uint64_t address, cw_error *message)
+{
+    enum { NEAR_BYTES = 1 << 20 };
+    uint64_t physical = address - CW_DEVICE_BASE;
+    const cw_range *after = cw_grid_range_after(grid, physical);
+    const cw_range *end = grid->ranges + grid->range_count;
+    const cw_range *near = after ? after : end;
+    if (near == end || near->start > physical)
+        near = near == grid->ranges ? NULL : near - 1;
+    if (address < CW_DEVICE_BASE || !near || physical > near->end + NEAR_BYTES) {
+        cw_fail_more(message, ", which is in no device allocation");
+        return;
+    }
+    cw_fail_more(message,
+                 ", which is %" PRIu64 " bytes from the start of a %" PRIu64 "-byte allocation",
+                 physical - near->start, near->end - near->start);
+}
+
+static cw_status describe_access(const cw_warp *warp, const cw_fault *fault, cw_error *message)
+{
+    static const char *const problems[] = {[CW_FAULT_BOUNDS] = "out-of-bounds",
+                                           [CW_FAULT_ALIGNMENT] = "misaligned",
+                                           [CW_FAULT_READ_ONLY] = "forbidden"};
+    const cw_grid *grid = warp->block->grid;
+    unsigned kind = warp->insts[warp->pc].kind;
+    const char *action = kind == CW_INST_LOAD ? "load" : kind == CW_INST_STORE ? "store" : "atomic";
+    cw_fail_more(message, "%s %s %s of %u bytes at address 0x%" PRIx64, problems[fault->kind],
+                 cw_spaces[fault->space].name, action, fault->bytes, fault->address);
+    if (fault->kind == CW_FAULT_ALIGNMENT)
+        return CW_MISALIGNED;
+    if (fault->kind == CW_FAULT_READ_ONLY)
+        cw_fail_more(message, ", in a space that is read-only");
+    else if (fault->space == CW_SPACE_GLOBAL)
+        describe_neighbour(grid, fault->address, message);
+    else
+        cw_fail_more(message, ", in a space of %" PRIu64 " bytes", grid->space_bytes[fault->space]);
+    return CW_ILLEGAL_ADDRESS;
+}
+
+cw_status cw_fault_describe(const cw_warp *warp, cw_error *message)
+{
+    const cw_block *block = warp->block;
+    const cw_kernel *kernel = block->grid->kernel;
+    const cw_fault *fault = &warp->paths->fault;
+    uint32_t thread[3];
+    cw_coordinates((uint64_t)warp->index * CW_LANES + fault->lane, block->grid->threads, thread);
+    cw_fail(message,
+            "%s:%u: " KERNEL ", block (%u,%u,%u), thread (%u,%u,%u): ", kernel->module_name,
+            warp->insts[warp->pc].line, kernel->name, block->at[0], block->at[1], block->at[2],
+            thread[0], thread[1], thread[2]);
+    switch (fault->kind) {
+    case CW_FAULT_TRAP: cw_fail_more(message, "trap, or a failed assertion"); return CW_TRAP;
+    case CW_FAULT_JUMP: cw_fail_more(message, "jump to no instruction"); return CW_TRAP;
+    case CW_FAULT_BARRIER:
+        cw_fail_more(message, "a barrier's number must be below 16, and its thread count a "
+                              "multiple of 32");
+        return CW_TRAP;
+    default: return describe_access(warp, fault, message);
+    }
+}
+
+static bool wait_alike(const cw_warp *a, const cw_warp *b)
+{
+    return a->state == CW_WARP_AT_BARRIER && b->state == CW_WARP_AT_BARRIER &&
+           a->paths->path_count == 1 && b->paths->path_count == 1 &&
+           a->paths->paths[0].pc == b->paths->paths[0].pc &&
+           cw_barrier_number(a, a->paths->paths) == cw_barrier_number(b, b->paths->paths);
+}
+
+static void describe_waits(const cw_warp *first, const cw_warp *last, cw_error *message)
+{
+    for (uint32_t i = 0; i < first->paths->path_count; i++) {
+        const cw_path *path = &first->paths->paths[i];
+        if (first != last)
+            cw_fail_more(message, "; warps %u-%u wait", first->index, last->index);
+        else if (path->mask == first->live)
+            cw_fail_more(message, "; warp %u waits", first->index);
+        else
+            cw_fail_more(message, "; lanes 0x%08x of warp %u wait", path->mask, first->index);
+        if (path->state == CW_PATH_AT_BARRIER)
+            cw_fail_more(message, " at barrier %u", cw_barrier_number(first, path));
+        else
+            cw_fail_more(message, " for other lanes");
+        cw_fail_more(message, " on line %u", first->insts[path->pc].line);
+    }
+}
+
+cw_status cw_deadlock_describe(const cw_block *block, cw_error *message)
+{
+    const cw_grid *grid = block->grid;
+    cw_fail(message, "%s: " KERNEL ", block (%u,%u,%u): barrier deadlock",
+            grid->kernel->module_name, grid->kernel->name, block->at[0], block->at[1],
+            block->at[2]);
+    const cw_warp *end = block->warps + grid->block_warps;
+    for (const cw_warp *first = block->warps, *last; first < end; first = last + 1) {
+        for (last = first; last + 1 < end && wait_alike(first, last + 1);)
+            last++;
+        if (first->state != CW_WARP_EXITED)
+            describe_waits(first, last, message);
+    }
+    unsigned exited = grid->block_warps - cw_count_bits(block->live_warps);
+    if (exited)
+        cw_fail_more(message, "; %u of its %u warps have exited", exited, grid->block_warps);
+    return CW_DEADLOCK;
+}

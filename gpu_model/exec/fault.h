@@ -1,0 +1,30 @@
+// What stops a kernel, and how the user is told.
+#ifndef CW_FAULT_H
+#define CW_FAULT_H
+
+#include "gpu_model/exec/warp.h"
+
+typedef enum cw_fault_kind {
+    CW_FAULT_BOUNDS,
+    CW_FAULT_ALIGNMENT,
+    CW_FAULT_READ_ONLY,
+    CW_FAULT_TRAP,
+    CW_FAULT_JUMP,
+    CW_FAULT_BARRIER
+} cw_fault_kind;
+
+typedef struct cw_fault {
+    uint8_t kind; // a cw_fault_kind
+    uint8_t space, bytes;
+    uint32_t lane;
+    uint64_t address; // within the space
+} cw_fault;
+
+// Stops the warp in its current instruction.
+void cw_fault_raise(cw_warp *warp, cw_fault fault);
+
+// Each names the kernel, the block, the threads and the PTX line, and returns the status to report.
+cw_status cw_fault_describe(const cw_warp *warp, cw_error *message);
+cw_status cw_deadlock_describe(const cw_block *block, cw_error *message);
+
+#endif

@@ -1,0 +1,122 @@
+// Turns the lanes' addresses into spaces and offsets, and checks them.
+#include "gpu_model/exec/access.h"
+
+#include "gpu_model/exec/block.h"
+
+#include <string.h>
+
+enum { LINE_SHIFT = 7 };
+
+_Static_assert((uint32_t)CW_DEVICE_BASE == 0, "a global address and its physical one end alike");
+
+// Splits each lane's address into its halves.
+static void add_offset(const cw_inst *inst, const cw_banks *banks, cw_words *low, cw_words *high)
+{
+    const cw_operand base = cw_source(inst, 0);
+    const cw_quad *quads = cw_operand_at(banks, base);
+    const uint32_t offset_low = (uint32_t)inst->memory.offset;
+    const uint32_t offset_high = (uint32_t)((uint64_t)inst->memory.offset >> 32);
+    if (base.bytes == 4) {
+        for (unsigned i = 0; i < CW_QUADS; i++) {
+            low->quad[i] = quads[i] + offset_low;
+            high->quad[i] = (cw_quad){0};
+        }
+        return;
+    }
+    for (unsigned i = 0; i < CW_QUADS; i++, quads += 2) {
+        cw_quad sum = __builtin_shufflevector(quads[0], quads[1], 0, 2, 4, 6) + offset_low;
+        cw_quad minus_carry = (cw_quad)(sum < offset_low);
+        low->quad[i] = sum;
+        high->quad[i] =
+            __builtin_shufflevector(quads[0], quads[1], 1, 3, 5, 7) + offset_high - minus_carry;
+    }
+}
+
+// Those lanes that are aligned, have this upper half, and have a lower half from least to most.
+static uint32_t lanes_within(const cw_access *access, const cw_words *high, uint32_t upper,
+                             uint32_t least, uint32_t most)
+{
+    cw_quad found = {0}, bit = {1, 2, 4, 8};
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < CW_QUADS; i++, bit <<= 4) {
+        cw_quad low = access->offsets.quad[i];
+        cw_quad wrong = (high->quad[i] ^ upper) | (low & (access->bytes - 1)) |
+                        (cw_quad)(low - least > most - least);
+        found |= (cw_quad)(wrong == 0) & bit;
+    }
+    return cw_quad_any(found);
+}
+
+static cw_space space_of(uint32_t upper)
+{
+    for (cw_space space = CW_SPACE_GLOBAL + 1; space < CW_SPACE_COUNT; space++)
+        if (cw_spaces[space].window == upper)
+            return space;
+    return CW_SPACE_GLOBAL;
+}
+
+// The addresses around `address` that are legal, as the instruction would write them.
+static cw_range range_around(const cw_grid *grid, cw_space space, uint64_t address, bool generic)
+{
+    if (space != CW_SPACE_GLOBAL) {
+        uint64_t start = generic ? (uint64_t)cw_spaces[space].window << 32 : 0;
+        return (cw_range){start, start + grid->space_bytes[space]};
+    }
+    const cw_range *range = cw_grid_range_after(grid, address - CW_DEVICE_BASE);
+    if (!range)
+        return (cw_range){0};
+    return (cw_range){range->start + CW_DEVICE_BASE, range->end + CW_DEVICE_BASE};
+}
+
+// Checks one lane, and with it every other that points into the same object. Returns those that
+// are good, or none after a fault.
+static uint32_t locate_like(cw_access *access, cw_warp *warp, const cw_words *high, uint32_t lanes)
+{
+    const cw_inst *inst = access->inst;
+    const unsigned lane = cw_first_lane(lanes);
+    const uint32_t upper = high->lane[lane];
+    const uint64_t floor = (uint64_t)upper << 32, address = floor | access->offsets.lane[lane];
+    const bool generic = inst->memory.space == CW_SPACE_GENERIC;
+    const cw_space space = generic ? space_of(upper) : inst->memory.space;
+    const cw_range range = range_around(warp->block->grid, space, address, generic);
+
+    cw_fault fault = {.space = space, .bytes = access->bytes, .lane = lane, .address = address};
+    if (address & (access->bytes - 1)) {
+        fault.kind = CW_FAULT_ALIGNMENT;
+    } else if (address < range.start || address >= range.end ||
+               range.end - address < access->bytes) {
+        fault.kind = CW_FAULT_BOUNDS;
+    } else if (inst->kind != CW_INST_LOAD && !cw_spaces[space].writable) {
+        fault.kind = CW_FAULT_READ_ONLY;
+    } else {
+        lanes &= lanes_within(access, high, upper, (uint32_t)cw_max(range.start, floor),
+                              (uint32_t)cw_min(range.end - access->bytes, floor | UINT32_MAX));
+        access->lanes[space] |= lanes;
+        return lanes;
+    }
+    if (space != CW_SPACE_GLOBAL)
+        fault.address -= range.start;
+    cw_fault_raise(warp, fault);
+    return 0;
+}
+
+bool cw_access_locate(cw_access *access, cw_warp *warp, uint32_t lanes)
+{
+    const cw_inst *inst = warp->insts + warp->pc;
+    access->inst = inst;
+    access->bytes = cw_access_elements(inst) * cw_types[inst->memory.type].bytes;
+    memset(access->lanes, 0, sizeof access->lanes);
+    cw_words high;
+    add_offset(inst, &warp->banks, &access->offsets, &high);
+    while (lanes) {
+        uint32_t located = locate_like(access, warp, &high, lanes);
+        if (!located)
+            return false;
+        lanes ^= located;
+    }
+    for (unsigned i = 0; access->lanes[CW_SPACE_GLOBAL] && i < CW_QUADS; i++)
+        access->lines.quad[i] = (high.quad[i] - (uint32_t)(CW_DEVICE_BASE >> 32))
+                                    << (32 - LINE_SHIFT) |
+                                access->offsets.quad[i] >> LINE_SHIFT;
+    return true;
+}

@@ -1,0 +1,238 @@
+// Puts the processes together, and guards the ports.
+#include "gpu_model/gpu.h"
+
+#include "gpu_model/core/sm.h"
+#include "gpu_model/dispatch/dispatcher.h"
+
+#include <fenv.h>
+#include <inttypes.h>
+
+// Far beyond any run, and far enough below 2^64 that no sum of times overflows.
+#define LATEST_STAMP_PS (1ULL << 60)
+
+struct cw_gpu {
+    cw_config config;
+    cw_clock clock;
+    cw_engine engine;
+    cw_dispatcher dispatcher;
+    cw_partition **partitions;
+    cw_process **sms;
+    uint32_t partition_count, sm_count;
+    uint32_t next_channel; // to look at for requests
+    bool external_memory;
+    cw_time last_command_ps;
+    uint64_t last_command_id, commands;
+};
+
+// No message may be due in the window in which it is sent, nor may a peer's reply to it.
+static cw_time window_cycles(const cw_gpu *gpu)
+{
+    const cw_config *config = &gpu->config;
+    cw_time link_ps = cw_min(config->host_latency_ps, config->dram_link_latency_ps);
+    cw_time cycles = cw_min(config->xbar_latency, cw_clock_cycles_in(gpu->clock, 2 * link_ps));
+    return config->engine_window ? cw_min(cycles, config->engine_window) : cycles;
+}
+
+static bool create_parts(cw_gpu *gpu)
+{
+    gpu->partitions = calloc(gpu->partition_count + 1, sizeof(cw_partition *));
+    gpu->sms = calloc(gpu->sm_count + 1, sizeof(cw_process *));
+    if (!gpu->partitions || !gpu->sms)
+        return false;
+    gpu->dispatcher.partitions = gpu->partitions;
+    cw_process **process = gpu->engine.processes;
+    *process++ = &gpu->dispatcher.process;
+    for (uint32_t i = 0; i < gpu->partition_count; i++) {
+        gpu->partitions[i] = cw_partition_create(&gpu->config, i, gpu->dispatcher.heap.store.base,
+                                                 gpu->external_memory);
+        if (!gpu->partitions[i])
+            return false;
+        *process++ = &gpu->partitions[i]->process;
+    }
+    for (uint32_t i = 0; i < gpu->sm_count; i++) {
+        *process++ = gpu->sms[i] = cw_sm_create(&gpu->config, i);
+        if (!gpu->sms[i])
+            return false;
+    }
+    return true;
+}
+
+static bool build(cw_gpu *gpu, cw_gpu_setup setup, cw_error *error)
+{
+    const cw_config *config = setup.config = &gpu->config;
+    gpu->clock = (cw_clock){config->sm_clock_khz};
+    gpu->external_memory = setup.external_memory;
+    if (!setup.functional) {
+        gpu->partition_count = (uint32_t)config->dram_channels;
+        gpu->sm_count = (uint32_t)config->sm_count;
+    }
+    unsigned threads = setup.functional || !setup.threads ? 1 : setup.threads;
+    bool has_engine = cw_engine_init(&gpu->engine, 1 + gpu->partition_count + gpu->sm_count,
+                                     window_cycles(gpu), config->engine_sleep, threads);
+    if (!cw_dispatcher_init(&gpu->dispatcher, &setup, &gpu->engine, error))
+        return false;
+    return (has_engine && create_parts(gpu)) ||
+           cw_fail(error, "the host has too little memory, or too few threads, for this GPU");
+}
+
+cw_gpu *cw_gpu_create(const cw_gpu_setup *setup, cw_error *error)
+{
+    if (!cw_config_check(setup->config, error))
+        return NULL;
+    cw_gpu *gpu = calloc(1, sizeof *gpu);
+    if (!gpu) {
+        cw_fail(error, "the host has no memory for the GPU");
+        return NULL;
+    }
+    gpu->config = *setup->config;
+    if (build(gpu, *setup, error))
+        return gpu;
+    cw_gpu_destroy(gpu);
+    return NULL;
+}
+
+void cw_gpu_destroy(cw_gpu *gpu)
+{
+    if (!gpu)
+        return;
+    cw_engine_release(&gpu->engine);
+    cw_dispatcher_release(&gpu->dispatcher);
+    for (uint32_t i = 0; gpu->partitions && i < gpu->partition_count; i++)
+        cw_partition_destroy(gpu->partitions[i]);
+    for (uint32_t i = 0; gpu->sms && i < gpu->sm_count; i++)
+        cw_sm_destroy(gpu->sms[i]);
+    free(gpu->partitions);
+    free(gpu->sms);
+    free(gpu);
+}
+
+cw_time cw_gpu_next_ps(const cw_gpu *gpu)
+{
+    return cw_clock_ps(gpu->clock, cw_min(gpu->engine.next_cycle, gpu->engine.limit_cycle));
+}
+
+bool cw_gpu_step(cw_gpu *gpu, cw_time bound_ps, cw_error *error)
+{
+    cw_engine *engine = &gpu->engine;
+    if (cw_gpu_next_ps(gpu) >= bound_ps)
+        return true;
+    if (engine->next_cycle >= engine->limit_cycle) {
+        cw_dispatcher_reach_limit(&gpu->dispatcher);
+    } else {
+        // The caller may be a program that rounds another way, or flushes subnormals.
+        fenv_t callers;
+        (void)fegetenv(&callers);
+        (void)fesetenv(FE_DFL_ENV);
+        cw_engine_run_window(engine, cw_clock_cycle(gpu->clock, bound_ps));
+        (void)fesetenv(&callers);
+    }
+    return !gpu->dispatcher.out_of_memory || cw_fail(error, "the host has run out of memory");
+}
+
+static bool check_stamp(const cw_gpu *gpu, const char *peer, cw_time time_ps, cw_error *error)
+{
+    if (time_ps > LATEST_STAMP_PS)
+        return cw_fail(error, "the %s sent a message stamped %" PRIu64 " ps, past the end of time",
+                       peer, time_ps);
+    return cw_clock_cycle(gpu->clock, time_ps) >= gpu->engine.now ||
+           cw_fail(error,
+                   "the %s sent a message stamped %" PRIu64 " ps, but the GPU is at %" PRIu64 " ps",
+                   peer, time_ps, cw_clock_ps(gpu->clock, gpu->engine.now));
+}
+
+static bool check_command(cw_gpu *gpu, const cw_host_command *command, cw_error *error)
+{
+    if (!check_stamp(gpu, "host", command->time_ps, error))
+        return false;
+    if (command->time_ps < gpu->last_command_ps)
+        return cw_fail(error, "the host's stamps went back, to %" PRIu64 " ps", command->time_ps);
+    if (command->kind >= CW_COMMAND_KIND_COUNT)
+        return cw_fail(error, "the host sent a command of unknown kind %" PRIu32, command->kind);
+    gpu->last_command_ps = command->time_ps;
+    if (command->kind == CW_COMMAND_DATA)
+        return cw_copies_expect_data(&gpu->dispatcher.copies, command, error);
+    if (command->id <= gpu->last_command_id)
+        return cw_fail(error, "the host's command ids must rise, but %" PRIu64 " follows %" PRIu64,
+                       command->id, gpu->last_command_id);
+    gpu->last_command_id = command->id;
+    return true;
+}
+
+bool cw_gpu_host_send(cw_gpu *gpu, const cw_host_command *command, cw_error *error)
+{
+    if (!check_command(gpu, command, error))
+        return false;
+    size_t name_bytes = command->name ? strlen(command->name) + 1 : 0;
+    cw_task *task = malloc(sizeof *task + command->data_bytes + name_bytes);
+    if (!task)
+        return cw_fail(error, "the host has run out of memory");
+    *task = (cw_task){
+        .event = {.cycle = cw_clock_cycle(gpu->clock, command->time_ps),
+                  .order = cw_event_order(CW_SOURCE_LINK, gpu->commands++),
+                  .to = CW_LEADER,
+                  .kind = CW_EVENT_COMMAND},
+        .command = *command,
+    };
+    uint8_t *data = (uint8_t *)(task + 1);
+    task->command.data =
+        command->data_bytes ? memcpy(data, command->data, command->data_bytes) : data;
+    if (command->name)
+        task->command.name = memcpy(data + command->data_bytes, command->name, name_bytes);
+    cw_engine_post(&gpu->engine, &task->event);
+    return true;
+}
+
+bool cw_gpu_host_receive(cw_gpu *gpu, cw_host_notice *notice)
+{
+    return cw_notices_take(&gpu->dispatcher.notices, notice);
+}
+
+bool cw_gpu_memory_receive(cw_gpu *gpu, cw_memory_request *request)
+{
+    for (; gpu->external_memory && gpu->next_channel < gpu->partition_count; gpu->next_channel++)
+        if (cw_channel_export(&gpu->partitions[gpu->next_channel]->channel, request))
+            return true;
+    gpu->next_channel = 0;
+    return false;
+}
+
+bool cw_gpu_memory_respond(cw_gpu *gpu, const cw_memory_response *response, cw_error *error)
+{
+    if (response->channel >= gpu->partition_count)
+        return cw_fail(error,
+                       "the memory peer answered on channel %" PRIu32 ", which does not exist",
+                       response->channel);
+    if (!check_stamp(gpu, "memory peer", response->time_ps, error))
+        return false;
+    cw_event *event =
+        cw_channel_import(&gpu->partitions[response->channel]->channel, response, error);
+    if (event)
+        cw_engine_post(&gpu->engine, event);
+    return event != NULL;
+}
+
+size_t cw_gpu_finished_kernels(const cw_gpu *gpu)
+{
+    const cw_kernels *kernels = &gpu->dispatcher.kernels;
+    return kernels->running ? kernels->running->launch.grid.number : kernels->report_count;
+}
+
+void cw_gpu_report_kernel(const cw_gpu *gpu, size_t index, cw_kernel_report *report)
+{
+    cw_kernels_report(&gpu->dispatcher, index, gpu->engine.now, report);
+}
+
+void cw_gpu_report_run(const cw_gpu *gpu, cw_gpu_report *report)
+{
+    const cw_dispatcher *dispatcher = &gpu->dispatcher;
+    *report = (cw_gpu_report){
+        .totals = cw_kernels_totals(dispatcher, gpu->engine.now),
+        .copies = cw_copies_totals(dispatcher),
+        .kernel_count = dispatcher->kernels.report_count,
+        .time_ps = cw_clock_ps(gpu->clock, gpu->engine.now),
+        .windows = gpu->engine.windows,
+        .repeatable = dispatcher->repeatable,
+        .status = dispatcher->first_status,
+        .message = dispatcher->first_status == CW_OK ? NULL : dispatcher->first_message.text,
+    };
+}

@@ -1,0 +1,281 @@
+// The memory controller: it queues requests by bank and picks one command at a time.
+#include "gpu_model/mem/dram.h"
+
+#include "gpu_model/engine/clock.h"
+#include "gpu_model/engine/list.h"
+#include "gpu_model/engine/pool.h"
+#include "gpu_model/mem/dram_banks.h"
+
+typedef struct request {
+    cw_event event; // cycle: its arrival, and in the end its data's; order: its age
+    uint64_t id;
+    uint32_t channel, kind, bank, row, bursts;
+} request;
+
+// The requests of one kind for one bank.
+typedef struct bank_queue {
+    request *oldest;
+    request *next; // the one to serve: the oldest for the open row, or else the oldest
+} bank_queue;
+
+typedef struct command {
+    cw_time cycle;
+    request *request;
+} command;
+
+struct cw_dram {
+    cw_config config;
+    cw_clock clock;
+    cw_pool requests;
+    cw_list arriving, answered;
+    bank_queue queues[2][CW_MAX_BANKS]; // these three by cw_memory_kind
+    uint64_t busy_banks[2];
+    uint64_t queued[2];
+    uint32_t serving; // the kind of the current batch
+    uint64_t served;  // in that batch
+    uint64_t submitted;
+    cw_time now, next_cycle;
+    cw_dram_banks device;
+    cw_dram_counters counters;
+};
+
+cw_dram *cw_dram_create(const cw_config *config)
+{
+    cw_dram *dram = calloc(1, sizeof *dram);
+    if (!dram || !cw_pool_init(&dram->requests, sizeof(request), config->dram_outstanding)) {
+        free(dram);
+        return NULL;
+    }
+    dram->config = *config;
+    dram->clock = (cw_clock){config->dram_clock_khz};
+    dram->next_cycle = CW_NEVER;
+    cw_dram_banks_init(&dram->device, &dram->config);
+    return dram;
+}
+
+void cw_dram_destroy(cw_dram *dram)
+{
+    if (dram)
+        cw_pool_release(&dram->requests);
+    free(dram);
+}
+
+bool cw_dram_submit(cw_dram *dram, const cw_memory_request *asked)
+{
+    if (!cw_pool_room(&dram->requests))
+        return false;
+    uint32_t burst_bytes = (uint32_t)(dram->config.dram_bus_bytes * dram->config.dram_burst_length);
+    uint32_t offset = (uint32_t)(asked->address % CW_LINE_BYTES);
+    request *made = cw_pool_take(&dram->requests);
+    *made = (request){
+        .event = {.cycle = cw_clock_cycle(dram->clock, asked->time_ps), .order = dram->submitted++},
+        .id = asked->id,
+        .channel = asked->channel,
+        .kind = asked->kind,
+        .bursts = (offset + asked->bytes - 1) / burst_bytes - offset / burst_bytes + 1,
+    };
+    made->bank = cw_dram_locate(&dram->config, asked->address, &made->row);
+    cw_list_append(&dram->arriving, &made->event);
+    dram->next_cycle = cw_min(dram->next_cycle, made->event.cycle);
+    return true;
+}
+
+static request *younger(const request *older)
+{
+    return (request *)older->event.next;
+}
+
+static bool hits_open_row(const cw_dram *dram, const request *asked)
+{
+    return dram->device.banks[asked->bank].open_row == asked->row;
+}
+
+static void choose_next(cw_dram *dram, uint32_t kind, uint64_t bank)
+{
+    bank_queue *queue = &dram->queues[kind][bank];
+    request *hit = dram->config.dram_scheduler == CW_DRAM_FR_FCFS ? queue->oldest : NULL;
+    while (hit && !hits_open_row(dram, hit))
+        hit = younger(hit);
+    queue->next = hit ? hit : queue->oldest;
+}
+
+static void choose_next_in_banks(cw_dram *dram, uint64_t banks)
+{
+    for (uint32_t kind = CW_MEMORY_READ; kind <= CW_MEMORY_WRITE; kind++)
+        CW_FOR_BITS(bank, banks & dram->busy_banks[kind])
+    choose_next(dram, kind, bank);
+}
+
+// Turning the bus round is dear, so writes wait until there are many, or no reads. Neither kind
+// keeps the bus for more than a few queues' worth.
+static void choose_batch(cw_dram *dram)
+{
+    uint64_t reads = dram->queued[CW_MEMORY_READ], writes = dram->queued[CW_MEMORY_WRITE];
+    uint64_t half = cw_divide_up(dram->config.dram_queue, 2);
+    bool turn;
+    if (dram->serving == CW_MEMORY_READ)
+        turn = writes && (!reads || dram->served >= (writes >= half ? half : 4 * half));
+    else
+        turn = reads && (!writes || dram->served >= (writes > half / 4 ? half : 1));
+    if (turn) {
+        dram->serving ^= 1;
+        dram->served = 0;
+    }
+}
+
+static void admit(cw_dram *dram)
+{
+    request *asked = cw_list_take(&dram->arriving);
+    asked->event.next = NULL;
+    bank_queue *queue = &dram->queues[asked->kind][asked->bank];
+    if (queue->oldest) {
+        request *last = queue->next;
+        while (younger(last))
+            last = younger(last);
+        last->event.next = &asked->event;
+    } else {
+        queue->oldest = asked;
+    }
+    dram->busy_banks[asked->kind] |= 1ULL << asked->bank;
+    dram->queued[asked->kind]++;
+    choose_next(dram, asked->kind, asked->bank);
+    choose_batch(dram);
+}
+
+static void retire(cw_dram *dram, request *done, cw_time data_end)
+{
+    bank_queue *queue = &dram->queues[done->kind][done->bank];
+    if (queue->oldest == done) {
+        queue->oldest = younger(done);
+    } else {
+        request *before = queue->oldest;
+        while (younger(before) != done)
+            before = younger(before);
+        before->event.next = done->event.next;
+    }
+    if (!queue->oldest)
+        dram->busy_banks[done->kind] &= ~(1ULL << done->bank);
+    dram->queued[done->kind]--;
+    dram->served++;
+    ++*(done->kind == CW_MEMORY_READ ? &dram->counters.reads : &dram->counters.writes);
+    done->event.cycle = data_end;
+    cw_list_append(&dram->answered, &done->event);
+    choose_next(dram, done->kind, done->bank);
+    choose_batch(dram);
+}
+
+static command command_for(const cw_dram *dram, request *asked)
+{
+    cw_time allowed = hits_open_row(dram, asked)
+                          ? cw_dram_column_at(&dram->device, asked->bank, asked->kind)
+                          : cw_dram_row_command_at(&dram->device, asked->bank);
+    return (command){cw_max(allowed, dram->now), asked};
+}
+
+// Among the banks of the current batch, the command that can go first; of those, the oldest.
+static command first_ready(const cw_dram *dram)
+{
+    command best = {CW_NEVER, NULL};
+    uint64_t best_rank = UINT64_MAX;
+    CW_FOR_BITS(bank, dram->busy_banks[dram->serving])
+    {
+        command other = command_for(dram, dram->queues[dram->serving][bank].next);
+        uint64_t youth = UINT32_MAX - (uint32_t)(dram->submitted - other.request->event.order);
+        uint64_t rank = (other.cycle - dram->now) << 32 | youth;
+        if (rank < best_rank) {
+            best_rank = rank;
+            best = other;
+        }
+    }
+    return best;
+}
+
+static command first_come(const cw_dram *dram)
+{
+    request *oldest = NULL;
+    for (uint32_t kind = CW_MEMORY_READ; kind <= CW_MEMORY_WRITE; kind++) {
+        CW_FOR_BITS(bank, dram->busy_banks[kind])
+        {
+            request *other = dram->queues[kind][bank].oldest;
+            if (!oldest || other->event.order < oldest->event.order)
+                oldest = other;
+        }
+    }
+    return oldest ? command_for(dram, oldest) : (command){CW_NEVER, NULL};
+}
+
+static void issue(cw_dram *dram, request *asked)
+{
+    if (hits_open_row(dram, asked)) {
+        cw_time data_end = cw_dram_column(&dram->device, asked->bank, asked->kind, dram->now);
+        if (--asked->bursts == 0)
+            retire(dram, asked, data_end);
+    } else {
+        cw_dram_row_command(&dram->device, asked->bank, asked->row, dram->now);
+        dram->counters.activates = dram->device.activates;
+        choose_next_in_banks(dram, 1ULL << asked->bank);
+    }
+}
+
+static cw_time next_arrival(const cw_dram *dram)
+{
+    uint64_t queued = dram->queued[CW_MEMORY_READ] + dram->queued[CW_MEMORY_WRITE];
+    if (!dram->arriving.first || queued == dram->config.dram_queue)
+        return CW_NEVER;
+    return cw_max(dram->arriving.first->cycle, dram->now);
+}
+
+void cw_dram_run(cw_dram *dram, cw_time bound_ps)
+{
+    const cw_time bound = cw_clock_cycle(dram->clock, bound_ps);
+    while (dram->next_cycle < bound) {
+        cw_time arrival = next_arrival(dram);
+        command best = {CW_NEVER, NULL};
+        if (arrival > dram->now)
+            best =
+                dram->config.dram_scheduler == CW_DRAM_FCFS ? first_come(dram) : first_ready(dram);
+        cw_time cycle = cw_min(arrival, best.cycle);
+        // Refreshes of an idle channel are caught up with when the next request comes.
+        if (!(dram->busy_banks[CW_MEMORY_READ] | dram->busy_banks[CW_MEMORY_WRITE])) {
+            if (cycle >= bound) {
+                dram->next_cycle = cycle;
+                break;
+            }
+            cw_dram_skip_refreshes(&dram->device, cycle);
+        }
+        dram->next_cycle = cw_min(cycle, dram->device.refresh_at);
+        if (dram->next_cycle >= bound)
+            break;
+        dram->now = cw_max(dram->now, dram->next_cycle);
+        if (dram->device.refresh_at <= cycle)
+            choose_next_in_banks(dram, cw_dram_refresh(&dram->device));
+        else if (!best.request || arrival <= best.cycle)
+            admit(dram);
+        else
+            issue(dram, best.request);
+    }
+}
+
+cw_time cw_dram_next_ps(const cw_dram *dram)
+{
+    return cw_clock_ps(dram->clock, dram->next_cycle);
+}
+
+bool cw_dram_take(cw_dram *dram, cw_memory_response *response)
+{
+    request *done = cw_list_take(&dram->answered);
+    if (!done)
+        return false;
+    *response = (cw_memory_response){
+        .time_ps = cw_clock_ps(dram->clock, done->event.cycle) + dram->config.dram_link_latency_ps,
+        .id = done->id,
+        .channel = done->channel,
+    };
+    cw_pool_give(&dram->requests, done);
+    return true;
+}
+
+const cw_dram_counters *cw_dram_report(const cw_dram *dram)
+{
+    return &dram->counters;
+}

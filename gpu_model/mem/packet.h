@@ -1,0 +1,65 @@
+// What crosses the crossbar: a request for part of one line, which comes back as its own reply.
+#ifndef CW_PACKET_H
+#define CW_PACKET_H
+
+#include "gpu_model/engine/queue.h"
+#include "gpu_model/engine/tally.h"
+#include "gpu_model/mem/address_map.h"
+
+#include <string.h>
+
+typedef enum cw_packet_kind { CW_PACKET_READ, CW_PACKET_WRITE, CW_PACKET_ATOMIC } cw_packet_kind;
+
+enum {
+    CW_PACKET_TIMING_ONLY = 1, // local memory, whose data stays in the SM
+    CW_PACKET_EVICT_FIRST = 2,
+    CW_PACKET_WRITE_THROUGH = 4,
+};
+
+typedef struct cw_packet {
+    cw_event event;
+    cw_tally *tallies; // where its costs are counted, indexed by worker
+    uint32_t sender;   // the process that the reply goes to
+    uint32_t origin;   // for the memory link
+    uint32_t line;
+    cw_home home;
+    uint8_t kind; // a cw_packet_kind
+    uint8_t flags;
+    uint8_t sectors;      // a bit for each that it touches
+    uint8_t atomic_count; // operations, applied in order
+    union {
+        uint32_t written[CW_LINE_SECTORS]; // a bit for each byte
+        struct {
+            void (*apply)(uint8_t *memory, uint8_t *value);
+            uint8_t stride; // of the operands in `data`, which the old values replace
+            uint8_t offsets[CW_LANES];
+        } atomic;
+    };
+    _Alignas(16) uint8_t data[CW_LINE_BYTES];
+} cw_packet;
+
+static inline unsigned cw_count_sectors(unsigned sectors)
+{
+    return 0x4332322132212110ULL >> 4 * sectors & 7;
+}
+
+static inline void cw_copy_sectors(uint8_t *to, const uint8_t *from, unsigned sectors)
+{
+    if (sectors == (1U << CW_LINE_SECTORS) - 1) {
+        memcpy(to, from, CW_LINE_BYTES);
+        return;
+    }
+    CW_FOR_BITS(sector, sectors)
+    memcpy(to + sector * CW_SECTOR_BYTES, from + sector * CW_SECTOR_BYTES, CW_SECTOR_BYTES);
+}
+
+// Stores the written bytes of these sectors of a write in a copy of its line.
+void cw_packet_write(const cw_packet *packet, unsigned sectors, uint8_t *line);
+
+// Does what a packet asks to the line, and leaves the answer in the packet.
+void cw_packet_perform(cw_packet *packet, uint8_t *line);
+
+// The most operations of an atomic packet that fall on one address.
+unsigned cw_packet_atomic_depth(const cw_packet *packet);
+
+#endif

@@ -1,0 +1,63 @@
+#include "gpu_model/mem/tags.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool cw_tags_init(cw_tags *tags, uint32_t sets, uint32_t most_ways)
+{
+    uint32_t stride = (uint32_t)cw_round_up(most_ways, 4);
+    *tags = (cw_tags){
+        .words = calloc((size_t)sets * 2 * stride, sizeof(uint32_t)),
+        .sets = sets,
+        .ways = most_ways,
+        .stride = stride,
+        .clock = CW_AGE_FIRST,
+    };
+    return tags->words != NULL;
+}
+
+void cw_tags_release(cw_tags *tags)
+{
+    free(tags->words);
+}
+
+void cw_tags_reset(cw_tags *tags, uint32_t ways)
+{
+    if (tags->clock != CW_AGE_FIRST)
+        memset(tags->words, 0, (size_t)tags->sets * 2 * tags->stride * sizeof(uint32_t));
+    tags->ways = ways;
+    tags->clock = CW_AGE_FIRST;
+}
+
+uint32_t cw_tags_victim(const cw_tags *tags, uint32_t set)
+{
+    const uint32_t *ages = cw_tags_of(tags, set) + tags->stride;
+    uint64_t oldest = (uint64_t)CW_AGE_PINNED << 32;
+    for (uint32_t way = 0; way < tags->ways; way++)
+        oldest = cw_min(oldest, (uint64_t)ages[way] << 32 | way);
+    return oldest >> 32 == CW_AGE_PINNED ? CW_NO_WAY : (uint32_t)oldest;
+}
+
+void cw_tags_halve_ages(cw_tags *tags)
+{
+    for (uint32_t set = 0; set < tags->sets; set++) {
+        uint32_t *ages = cw_tags_of(tags, set) + tags->stride;
+        for (uint32_t way = 0; way < tags->ways; way++)
+            if (ages[way] >= CW_AGE_FIRST && ages[way] != CW_AGE_PINNED)
+                ages[way] = ages[way] / 2 + CW_AGE_FIRST;
+    }
+    tags->clock = tags->clock / 2 + CW_AGE_FIRST + 1;
+}
+
+bool cw_tags_access(cw_tags *tags, uint32_t line, size_t *slot)
+{
+    uint32_t set = cw_tags_set(tags, line), way = cw_tags_find(tags, set, line);
+    bool hit = way != CW_NO_WAY;
+    if (!hit) {
+        way = cw_tags_victim(tags, set);
+        cw_tags_place(tags, set, way, line);
+    }
+    cw_tags_touch(tags, set, way, false);
+    *slot = cw_tags_slot(tags, set, way);
+    return hit;
+}
