@@ -6,4 +6,11 @@
 
 extern const cw_compiler cw_ptx_compiler;
 
+// The same without its optional passes, as a reference to test them against.
+extern const cw_compiler cw_ptx_plain_compiler;
+
+// A kernel of a loaded module as text, as it stands after the pass of that name in passes/passes.h,
+// or after "translate". The caller frees it. NULL on failure.
+char *cw_ptx_listing(cw_module *module, const char *kernel_name, const char *pass, cw_error *error);
+
 #endif

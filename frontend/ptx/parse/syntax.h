@@ -1,0 +1,162 @@
+// A module as it was written. Names in function bodies are not yet resolved and instructions not
+// yet understood, so that what is wrong with one kernel does not stop another from running.
+#ifndef CW_PTX_SYNTAX_H
+#define CW_PTX_SYNTAX_H
+
+#include "frontend/ptx/base/map.h"
+#include "gpu_model/isa/module.h"
+
+typedef struct ptx_name ptx_name;
+typedef struct ptx_operand ptx_operand;
+typedef struct ptx_declaration ptx_declaration;
+typedef struct ptx_statement ptx_statement;
+typedef struct ptx_function ptx_function;
+
+// A word of the text. Equal words are the same object.
+struct ptx_name {
+    const char *text;
+    ptx_name *same_hash;
+    const ptx_name *stem; // %r for %r12; NULL if it does not end in a number
+    uint32_t number;      // 12 for %r12
+    // What it means at module scope, if anything.
+    ptx_declaration *variable;
+    ptx_function *function;
+};
+
+typedef enum ptx_operand_kind {
+    PTX_ABSENT,
+    PTX_INTEGER,
+    PTX_SINGLE,  // the bits of a float
+    PTX_DOUBLE,  // the bits of a double
+    PTX_NAME,    // name + bits
+    PTX_ELEMENT, // name[bits]
+    PTX_ADDRESS, // [items]
+    PTX_VECTOR,  // {items}
+    PTX_PAIR,    // item|item
+    PTX_GROUP,   // (items), unless there is just one
+    PTX_OTHER    // an expression that is neither a constant nor an address
+} ptx_operand_kind;
+
+struct ptx_operand {
+    uint8_t kind;
+    bool is_unsigned;
+    bool negated;       // !name
+    bool parenthesised; // it may be a call's list of one
+    bool generic;       // generic(name)
+    uint8_t part;       // from 1: a byte of an address, or a lane of a vector; 0 for the whole
+    uint32_t count;     // of items
+    uint64_t bits;
+    union {
+        const ptx_name *name;
+        const ptx_operand *items;
+    };
+};
+
+// Where a declaration may be besides a cw_space.
+enum { PTX_SPACE_REG = CW_SPACE_GENERIC + 1, PTX_SPACE_TEX };
+
+// An address in an initialiser, which is known only when the module has been placed.
+typedef struct ptx_relocation {
+    uint64_t offset;
+    ptx_operand address;
+} ptx_relocation;
+
+typedef struct ptx_initialiser {
+    PTX_LIST(uint8_t) bytes; // the rest are zeros
+    PTX_LIST(ptx_relocation) relocations;
+} ptx_initialiser;
+
+#define PTX_NO_VARIABLE UINT32_MAX
+
+struct ptx_declaration {
+    ptx_name *name;
+    ptx_declaration *next; // in a list of parameters
+    const char *obstacle;  // why it cannot be used, or NULL
+    ptx_initialiser *initialiser;
+    uint64_t bytes;
+    uint32_t alignment;
+    uint32_t range;    // 5 for %r<5>
+    uint32_t variable; // its index among the module's variables, or PTX_NO_VARIABLE
+    uint32_t line;
+    uint8_t space, type;
+    uint8_t lanes; // 4 for .v4; otherwise 1
+    bool is_range, is_extern;
+};
+
+typedef enum ptx_statement_kind {
+    PTX_INSTRUCTION,
+    PTX_DECLARATION,
+    PTX_LABEL,
+    PTX_TARGETS, // a label for a .branchtargets list, which is in `operands`
+    PTX_OPEN,
+    PTX_CLOSE
+} ptx_statement_kind;
+
+struct ptx_statement {
+    const ptx_statement *next;
+    const ptx_name *name; // an opcode with its modifiers, or a label
+    union {
+        const ptx_name *guard;
+        const ptx_declaration *declaration;
+        // From an OPEN, through the labels and target lists of its scope.
+        const ptx_statement *next_label;
+    };
+    const ptx_operand *operands;
+    uint32_t operand_count;
+    uint32_t line;
+    uint8_t kind;
+    bool guard_negated;
+};
+
+struct ptx_function {
+    const ptx_name *name;
+    ptx_declaration *results, *parameters;
+    const ptx_statement *body; // from its OPEN to its CLOSE; NULL if it is only declared
+    const char *obstacle;      // why it cannot be run, or NULL
+    uint32_t line;
+    uint32_t number; // from 1; stands in for its address
+    bool is_kernel;
+    // The performance directives; 0 where there is none.
+    uint32_t max_block[3], required_block[3], max_registers, min_blocks;
+    const cw_kernel *lowered[2]; // without and with SIMD handlers
+};
+
+typedef struct ptx_module {
+    cw_module head;
+    ptx_arena arena;
+    const char *name;
+    ptx_map names;
+    PTX_LIST(cw_variable) variables;
+    PTX_LIST(const ptx_declaration *) definitions; // of each of the variables
+    uint32_t version, target;                      // 90 for 9.0, and 75 for sm_75
+    uint32_t function_count;
+    bool optimises;
+} ptx_module;
+
+// Fills in a zeroed module, whose arena and name are set, or refuses through the arena's site.
+void cw_ptx_parse(ptx_module *module, ptx_arena *scratch, const char *text, size_t bytes);
+
+ptx_name *cw_ptx_intern(ptx_module *module, const char *text, size_t length);
+// NULL if the module does not hold the word.
+ptx_name *cw_ptx_find_name(const ptx_module *module, const char *text, size_t length);
+
+// The type or the space that a word without its dot names: CW_NONE or CW_SPACE_GENERIC if none.
+cw_type cw_ptx_type_named(const char *text, size_t length);
+cw_space cw_ptx_space_named(const char *text, size_t length);
+
+// A literal as a value of `type`. False if it cannot be one.
+bool cw_ptx_literal_bits(const ptx_operand *literal, cw_type type, uint64_t *bits);
+
+// The address of a global or const variable in its own space.
+uint64_t cw_ptx_variable_address(const ptx_module *module, const ptx_declaration *variable);
+
+// Writes the initial value of the module's variable number `index` over zeros.
+void cw_ptx_initialise(const ptx_module *module, size_t index, uint8_t *to);
+
+// What is added to an address in `space` to make it generic.
+static inline uint64_t ptx_window_base(unsigned space)
+{
+    return (uint64_t)cw_spaces[space].window << 32;
+}
+
+#endif

@@ -1,0 +1,70 @@
+// Instructions that take an address without accessing it. A space's part of the generic addresses
+// is a window (see spaces.h), so converting and testing an address is arithmetic.
+#include "frontend/ptx/translate/translator.h"
+
+static void require_space(ptx_translator *t, cw_space space)
+{
+    if (space == CW_SPACE_GENERIC)
+        cw_ptx_refuse(t->site, "a state space is missing");
+    if (space == CW_SPACE_PARAM)
+        cw_ptx_require(t, 70, 77);
+}
+
+void cw_ptx_cvta(ptx_translator *t)
+{
+    ptx_modifiers modifiers = cw_ptx_modifiers(t, PTX_IN(SPACE) | PTX_IN(TO), 1, 1);
+    require_space(t, modifiers.space);
+    if (modifiers.types[0] != CW_U64)
+        cw_ptx_refuse(t->site, "a generic address is a .u64");
+    const ptx_operand *operands = cw_ptx_operands(t, 2, 2);
+    bool to_space = PTX_CHOSEN(modifiers, TO);
+    ptx_symbol variable = cw_ptx_symbol_of(t, &operands[1]);
+    uint64_t window = ptx_window_base(cw_ptx_actual_space(t, modifiers.space, &variable));
+    ir_value result = cw_ptx_result(t, &operands[0], CW_U64, 0, NULL);
+    ir_value address = cw_ptx_source(t, &operands[1], CW_U64, to_space ? 0 : PTX_SYMBOLS);
+    if (window == 0)
+        cw_ptx_put_move(t, result, address);
+    else
+        cw_ptx_put_form(
+            t, "add.s64",
+            IR_VALUES(result, address, ir_immediate(to_space ? 0 - window : window, 8)));
+}
+
+void cw_ptx_isspacep(ptx_translator *t)
+{
+    cw_space space = cw_ptx_modifiers(t, PTX_IN(SPACE), 0, 0).space;
+    require_space(t, space);
+    const ptx_operand *operands = cw_ptx_operands(t, 2, 2);
+    ir_value result = cw_ptx_result(t, &operands[0], CW_PRED, 0, NULL);
+    ir_value address = cw_ptx_source(t, &operands[1], CW_U64, 0);
+    ir_value window = cw_ptx_temporary(t, 4);
+    cw_ptx_put_form(t, "unpack.b64.b32", IR_VALUES(cw_ptx_temporary(t, 4), window, address));
+
+    ir_value inside = ir_immediate(true, 0);
+    if (space != CW_SPACE_GLOBAL)
+        inside =
+            cw_ptx_compute(t, "setp.eq.u32", IR_VALUES(window, ir_word(cw_spaces[space].window)));
+    for (cw_space other = 0; space == CW_SPACE_GLOBAL && other < CW_SPACE_COUNT; other++)
+        if (cw_spaces[other].window)
+            inside = cw_ptx_compute(t, "setp.ne.and.u32",
+                                    IR_VALUES(window, ir_word(cw_spaces[other].window), inside));
+    cw_ptx_put_move(t, result, inside);
+}
+
+// A hint, which is checked and dropped.
+void cw_ptx_prefetch(ptx_translator *t)
+{
+    ptx_modifiers modifiers =
+        cw_ptx_modifiers(t, PTX_IN(SPACE) | PTX_IN(LEVEL) | PTX_IN(L2_HINT), 0, 0);
+    if (!PTX_CHOSEN(modifiers, LEVEL) && !PTX_CHOSEN(modifiers, L2_HINT))
+        cw_ptx_refuse(t->site, "a cache level such as .L2 is missing");
+    cw_ptx_address(t, cw_ptx_operands(t, 1, 1), modifiers.space);
+}
+
+// A policy is opaque, and the accesses that take one drop it.
+void cw_ptx_createpolicy(ptx_translator *t)
+{
+    cw_ptx_require(t, 80, 74);
+    const ptx_operand *operands = cw_ptx_operands(t, 1, 4);
+    cw_ptx_put_move(t, cw_ptx_result(t, &operands[0], CW_B64, 0, NULL), ir_immediate(0, 8));
+}

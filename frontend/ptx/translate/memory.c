@@ -1,0 +1,255 @@
+// Loads, stores, atomics and fences.
+#include "frontend/ptx/translate/translator.h"
+
+#include "gpu_model/exec/handlers.h"
+
+#include <string.h>
+
+enum {
+    MOST_ELEMENTS = 8,
+    MOST_BYTES = 32,
+    ORDERING = PTX_IN(SPACE) | PTX_IN(ORDER) | PTX_IN(SCOPE) | PTX_IN(POLICY),
+    TRANSFER = ORDERING | PTX_IN(MMIO) | PTX_IN(CACHE) | PTX_IN(L1_HINT) | PTX_IN(L2_HINT) |
+               PTX_IN(VECTOR),
+};
+
+static ir_inst *put_memory(ptx_translator *t, cw_inst_kind kind, ptx_address address, cw_type type,
+                           const ir_value *results, unsigned result_count, const ir_value *values,
+                           unsigned value_count)
+{
+    if (address.variable.kind == PTX_SYMBOL_WORDS)
+        cw_ptx_refuse(t->site, "only ld.param and st.param can reach %s",
+                      address.variable.declaration->name->text);
+    bool read_only = address.space != CW_SPACE_GENERIC && !cw_spaces[address.space].writable;
+    if (kind != CW_INST_LOAD && read_only)
+        cw_ptx_refuse(t->site, "the .%s space is read-only here", cw_spaces[address.space].name);
+    ir_value operands[MOST_ELEMENTS + 1];
+    for (unsigned i = 0; i < result_count; i++)
+        operands[i] = results[i];
+    operands[result_count] = address.base;
+    for (unsigned i = 0; i < value_count; i++)
+        operands[result_count + 1 + i] = values[i];
+    ir_inst *inst = cw_ptx_put(t, kind, result_count, 1 + value_count, operands);
+    inst->core.memory.offset = address.offset;
+    inst->core.memory.space = address.space;
+    inst->core.memory.type = type;
+    inst->core.memory.merged = 1;
+    inst->read_only = read_only;
+    return inst;
+}
+
+ir_inst *cw_ptx_put_access(ptx_translator *t, cw_inst_kind kind, ptx_address address, cw_type type,
+                           const ir_value *elements, unsigned count)
+{
+    if (kind == CW_INST_LOAD)
+        return put_memory(t, kind, address, type, elements, count, NULL, 0);
+    return put_memory(t, kind, address, type, NULL, 0, elements, count);
+}
+
+static void put_fence(ptx_translator *t, const ptx_modifiers *modifiers)
+{
+    ir_inst *fence = cw_ptx_put(t, CW_INST_FENCE, 0, 0, NULL);
+    if (PTX_CHOSEN(*modifiers, SCOPE) == PTX_WORD_CTA)
+        fence->core.flags |= CW_INST_BLOCK_FENCE;
+}
+
+// `side` is ACQUIRE, after the access, or RELEASE, before it.
+static void fence_if(ptx_translator *t, const ptx_modifiers *modifiers, ptx_modifier side)
+{
+    ptx_modifier order = PTX_CHOSEN(*modifiers, ORDER);
+    if (order == side || order == PTX_WORD_ACQ_REL)
+        put_fence(t, modifiers);
+}
+
+// Refuses the instruction if it has one of `words`, which end with PTX_WORD_NONE.
+static void forbid(ptx_translator *t, const ptx_modifiers *modifiers, const ptx_modifier *words)
+{
+    for (; *words; words++)
+        if (memchr(modifiers->words, (int)*words, sizeof modifiers->words))
+            cw_ptx_refuse(t->site, "it cannot take .%s", cw_ptx_modifier_text(*words));
+}
+
+#define FORBID(t, modifiers, ...) \
+    forbid(t, modifiers, (const ptx_modifier[]){__VA_ARGS__, PTX_WORD_GL, PTX_WORD_SC, 0})
+
+static bool is_strong(const ptx_modifiers *modifiers)
+{
+    return PTX_CHOSEN(*modifiers, ORDER) && PTX_CHOSEN(*modifiers, ORDER) != PTX_WORD_WEAK;
+}
+
+static cw_cache_policy policy_of(const ptx_modifiers *modifiers)
+{
+    if (is_strong(modifiers))
+        return PTX_CHOSEN(*modifiers, SCOPE) == PTX_WORD_CTA ? CW_CACHE_ALL : CW_CACHE_L2_ONLY;
+    switch (PTX_CHOSEN(*modifiers, CACHE)) {
+    case PTX_WORD_CG: return CW_CACHE_L2_ONLY;
+    case PTX_WORD_CS:
+    case PTX_WORD_LU: return CW_CACHE_STREAM;
+    case PTX_WORD_CV: return CW_CACHE_REFETCH;
+    case PTX_WORD_WT: return CW_CACHE_THROUGH;
+    default: return CW_CACHE_ALL;
+    }
+}
+
+// The policy that follows the other operands of an access with .L2::cache_hint is dropped.
+static const ptx_operand *operands_of(ptx_translator *t, const ptx_modifiers *modifiers,
+                                      unsigned count)
+{
+    bool has_policy = PTX_CHOSEN(*modifiers, POLICY);
+    const ptx_operand *operands = cw_ptx_operands(t, count + has_policy, count + has_policy);
+    if (has_policy)
+        cw_ptx_source(t, &operands[count], CW_B64, 0);
+    return operands;
+}
+
+static void check_transfer(ptx_translator *t, const ptx_modifiers *modifiers)
+{
+    cw_type type = modifiers->types[0];
+    if (type == CW_PRED || modifiers->lanes * cw_types[type].bytes > MOST_BYTES)
+        cw_ptx_refuse(t->site, "memory cannot be accessed with this type");
+    if (modifiers->lanes * cw_types[type].bytes == MOST_BYTES)
+        cw_ptx_require(t, 100, 88);
+    bool scoped = is_strong(modifiers) && PTX_CHOSEN(*modifiers, ORDER) != PTX_WORD_VOLATILE;
+    if (scoped != (PTX_CHOSEN(*modifiers, SCOPE) != PTX_WORD_NONE))
+        cw_ptx_refuse(t->site, "a scope goes with .relaxed, .acquire or .release, and only then");
+    if (is_strong(modifiers) && (PTX_CHOSEN(*modifiers, CACHE) || PTX_CHOSEN(*modifiers, NC)))
+        cw_ptx_refuse(t->site, "a cache operator cannot go with .%s",
+                      cw_ptx_modifier_text(PTX_CHOSEN(*modifiers, ORDER)));
+}
+
+static void set_caching(ir_inst *inst, const ptx_modifiers *modifiers)
+{
+    cw_cache_policy policy = inst->core.memory.policy = policy_of(modifiers);
+    inst->ordered = is_strong(modifiers) || policy == CW_CACHE_REFETCH;
+    inst->polls = inst->core.kind == CW_INST_LOAD && (inst->ordered || policy == CW_CACHE_L2_ONLY);
+    inst->read_only |= PTX_CHOSEN(*modifiers, NC) != PTX_WORD_NONE;
+}
+
+static int64_t element_offset(const ptx_address *address, unsigned index, unsigned bytes)
+{
+    return (int64_t)((uint64_t)address->offset + (uint64_t)index * bytes);
+}
+
+void cw_ptx_ld(ptx_translator *t)
+{
+    ptx_modifiers modifiers = cw_ptx_modifiers(t, TRANSFER | PTX_IN(NC) | PTX_IN(PREFETCH), 1, 1);
+    FORBID(t, &modifiers, PTX_WORD_RELEASE, PTX_WORD_ACQ_REL, PTX_WORD_WB, PTX_WORD_WT);
+    check_transfer(t, &modifiers);
+    const ptx_operand *operands = operands_of(t, &modifiers, 2);
+    cw_type type = modifiers.types[0], declared[MOST_ELEMENTS];
+    unsigned bytes = cw_types[type].bytes;
+    ptx_operand elements[MOST_ELEMENTS];
+    ir_value results[MOST_ELEMENTS];
+    cw_ptx_elements(t, &operands[0], modifiers.lanes, elements);
+    for (unsigned i = 0; i < modifiers.lanes; i++)
+        results[i] = cw_ptx_result(t, &elements[i], type, PTX_WIDER | PTX_SINK, &declared[i]);
+    ptx_address address = cw_ptx_address(t, &operands[1], modifiers.space);
+
+    if (address.variable.kind == PTX_SYMBOL_WORDS) {
+        for (unsigned i = 0; i < modifiers.lanes; i++) {
+            int64_t offset = element_offset(&address, i, bytes);
+            ir_value piece = cw_ptx_read_piece(t, &address.variable, offset, bytes);
+            cw_ptx_put_extended(t, results[i], declared[i], piece, type);
+        }
+        return;
+    }
+    set_caching(cw_ptx_put_access(t, CW_INST_LOAD, address, type, results, modifiers.lanes),
+                &modifiers);
+    fence_if(t, &modifiers, PTX_WORD_ACQUIRE);
+}
+
+void cw_ptx_st(ptx_translator *t)
+{
+    ptx_modifiers modifiers = cw_ptx_modifiers(t, TRANSFER, 1, 1);
+    FORBID(t, &modifiers, PTX_WORD_ACQUIRE, PTX_WORD_ACQ_REL, PTX_WORD_CA, PTX_WORD_LU,
+           PTX_WORD_CV);
+    check_transfer(t, &modifiers);
+    const ptx_operand *operands = operands_of(t, &modifiers, 2);
+    cw_type type = modifiers.types[0];
+    unsigned bytes = cw_types[type].bytes;
+    ptx_address address = cw_ptx_address(t, &operands[0], modifiers.space);
+    ptx_operand elements[MOST_ELEMENTS];
+    ir_value values[MOST_ELEMENTS];
+    cw_ptx_elements(t, &operands[1], modifiers.lanes, elements);
+    for (unsigned i = 0; i < modifiers.lanes; i++)
+        values[i] = cw_ptx_source(t, &elements[i], type, PTX_WIDER);
+
+    if (address.variable.kind == PTX_SYMBOL_WORDS) {
+        for (unsigned i = 0; i < modifiers.lanes; i++)
+            cw_ptx_write_piece(t, &address.variable, element_offset(&address, i, bytes), bytes,
+                               values[i]);
+        return;
+    }
+    fence_if(t, &modifiers, PTX_WORD_RELEASE);
+    set_caching(cw_ptx_put_access(t, CW_INST_STORE, address, type, values, modifiers.lanes),
+                &modifiers);
+}
+
+static void require_atomic(ptx_translator *t, ptx_modifier operation, cw_type type)
+{
+    if (type == CW_BF16 || type == CW_BF16X2)
+        cw_ptx_require(t, 90, 78);
+    else if (cw_types[type].bytes == 2)
+        cw_ptx_require(t, 70, 63);
+    else if (type == CW_F64 && operation == PTX_WORD_ADD)
+        cw_ptx_require(t, 60, 50);
+}
+
+static void translate_atomic(ptx_translator *t, unsigned result_count)
+{
+    ptx_modifiers modifiers =
+        cw_ptx_modifiers(t, ORDERING | PTX_IN(OPERATION) | PTX_IN(NOFTZ), 1, 1);
+    FORBID(t, &modifiers, PTX_WORD_WEAK, PTX_WORD_VOLATILE);
+    if (result_count == 0)
+        FORBID(t, &modifiers, PTX_WORD_CAS, PTX_WORD_EXCH, PTX_WORD_ACQUIRE, PTX_WORD_ACQ_REL);
+    ptx_modifier operation = PTX_CHOSEN(modifiers, OPERATION);
+    cw_type type = modifiers.types[0];
+    if (!operation)
+        cw_ptx_refuse(t->site, "an operation such as .add is missing");
+    const char *name = cw_ptx_modifier_text(operation);
+    if (!cw_atomic_for(name, type, true))
+        cw_ptx_unsupported(t->site, "there is no atomic .%s of .%s", name, cw_types[type].name);
+    require_atomic(t, operation, type);
+
+    unsigned value_count = operation == PTX_WORD_CAS ? 2 : 1;
+    const ptx_operand *operands = operands_of(t, &modifiers, result_count + 1 + value_count);
+    ir_value result = {0}, values[2];
+    if (result_count)
+        result = cw_ptx_result(t, operands++, type, PTX_SINK, NULL);
+    ptx_address address = cw_ptx_address(t, operands++, modifiers.space);
+    if (address.space == CW_SPACE_LOCAL)
+        cw_ptx_refuse(t->site, "the .local space has no atomics");
+    for (unsigned i = 0; i < value_count; i++)
+        values[i] = cw_ptx_source(t, &operands[i], type, 0);
+
+    fence_if(t, &modifiers, PTX_WORD_RELEASE);
+    ir_inst *inst =
+        put_memory(t, CW_INST_ATOMIC, address, type, &result, result_count, values, value_count);
+    inst->core.memory.policy = CW_CACHE_L2_ONLY;
+    inst->core.memory.global_atomic = cw_atomic_for(name, type, true);
+    inst->core.memory.private_atomic = cw_atomic_for(name, type, false);
+    fence_if(t, &modifiers, PTX_WORD_ACQUIRE);
+}
+
+void cw_ptx_atom(ptx_translator *t)
+{
+    translate_atomic(t, 1);
+}
+
+void cw_ptx_red(ptx_translator *t)
+{
+    translate_atomic(t, 0);
+}
+
+void cw_ptx_fence(ptx_translator *t)
+{
+    bool is_fence = ptx_opcode_is(t->statement, "fence");
+    ptx_modifiers modifiers =
+        cw_ptx_modifiers(t, PTX_IN(SCOPE) | (is_fence ? PTX_IN(ORDER) : 0), 0, 0);
+    if (is_fence)
+        cw_ptx_require(t, 70, 60);
+    if (!PTX_CHOSEN(modifiers, SCOPE))
+        cw_ptx_refuse(t->site, "a scope such as .cta is missing");
+    cw_ptx_operands(t, 0, 0);
+    put_fence(t, &modifiers);
+}

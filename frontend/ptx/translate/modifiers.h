@@ -1,0 +1,120 @@
+// The modifiers of the instructions that are not forms: memory, control and wmma.
+#ifndef CW_PTX_MODIFIERS_H
+#define CW_PTX_MODIFIERS_H
+
+#include "gpu_model/isa/spaces.h"
+#include "gpu_model/isa/types.h"
+
+// An instruction has at most one word of a group, but for LAYOUT.
+// clang-format off
+typedef enum ptx_group {
+    PTX_GROUP_SPACE, PTX_GROUP_ORDER, PTX_GROUP_SCOPE, PTX_GROUP_MMIO, PTX_GROUP_CACHE,
+    PTX_GROUP_NC, PTX_GROUP_L1_HINT, PTX_GROUP_L2_HINT, PTX_GROUP_PREFETCH, PTX_GROUP_POLICY,
+    PTX_GROUP_LEVEL, PTX_GROUP_VECTOR, PTX_GROUP_OPERATION, PTX_GROUP_NOFTZ, PTX_GROUP_TO,
+    PTX_GROUP_UNI, PTX_GROUP_IDX, PTX_GROUP_BARRIER, PTX_GROUP_WARP, PTX_GROUP_ALIGNED,
+    PTX_GROUP_STEP, PTX_GROUP_MATRIX, PTX_GROUP_LAYOUT, PTX_GROUP_SHAPE, PTX_GROUP_SATFINITE,
+    PTX_GROUP_COUNT
+} ptx_group;
+
+#define PTX_IN(group) (1U << PTX_GROUP_##group)
+
+// X(NAME, text, group, least target, least version). The plain spaces come from cw_spaces.
+#define PTX_WORDS(X)                                                \
+    X(SHARED_CTA, "shared::cta", SPACE, 30, 78)                     \
+    X(PARAM_ENTRY, "param::entry", SPACE, 0, 83)                    \
+    X(PARAM_FUNC, "param::func", SPACE, 0, 83)                      \
+    X(WEAK, "weak", ORDER, 70, 60)                                  \
+    X(VOLATILE, "volatile", ORDER, 0, 0)                            \
+    X(RELAXED, "relaxed", ORDER, 70, 60)                            \
+    X(ACQUIRE, "acquire", ORDER, 70, 60)                            \
+    X(RELEASE, "release", ORDER, 70, 60)                            \
+    X(ACQ_REL, "acq_rel", ORDER, 70, 60)                            \
+    X(SC, "sc", ORDER, 70, 60)                                      \
+    X(CTA, "cta", SCOPE, 0, 0)                                      \
+    X(CLUSTER, "cluster", SCOPE, 90, 78)                            \
+    X(GPU, "gpu", SCOPE, 60, 50)                                    \
+    X(GL, "gl", SCOPE, 0, 0)                                        \
+    X(SYS, "sys", SCOPE, 0, 0)                                      \
+    X(MMIO, "mmio", MMIO, 70, 82)                                   \
+    X(CA, "ca", CACHE, 0, 0)                                        \
+    X(CG, "cg", CACHE, 0, 0)                                        \
+    X(CS, "cs", CACHE, 0, 0)                                        \
+    X(LU, "lu", CACHE, 0, 0)                                        \
+    X(CV, "cv", CACHE, 0, 0)                                        \
+    X(WB, "wb", CACHE, 0, 0)                                        \
+    X(WT, "wt", CACHE, 0, 0)                                        \
+    X(NC, "nc", NC, 32, 31)                                         \
+    X(L1_NORMAL, "L1::evict_normal", L1_HINT, 70, 74)               \
+    X(L1_UNCHANGED, "L1::evict_unchanged", L1_HINT, 70, 74)         \
+    X(L1_FIRST, "L1::evict_first", L1_HINT, 70, 74)                 \
+    X(L1_LAST, "L1::evict_last", L1_HINT, 70, 74)                   \
+    X(L1_NO_ALLOCATE, "L1::no_allocate", L1_HINT, 70, 74)           \
+    X(L2_NORMAL, "L2::evict_normal", L2_HINT, 80, 74)               \
+    X(L2_FIRST, "L2::evict_first", L2_HINT, 80, 74)                 \
+    X(L2_LAST, "L2::evict_last", L2_HINT, 80, 74)                   \
+    X(L2_64B, "L2::64B", PREFETCH, 75, 74)                          \
+    X(L2_128B, "L2::128B", PREFETCH, 75, 74)                        \
+    X(L2_256B, "L2::256B", PREFETCH, 80, 74)                        \
+    X(CACHE_HINT, "L2::cache_hint", POLICY, 80, 74)                 \
+    X(L1, "L1", LEVEL, 0, 0)                                        \
+    X(L2, "L2", LEVEL, 0, 0)                                        \
+    X(V2, "v2", VECTOR, 0, 0)                                       \
+    X(V4, "v4", VECTOR, 0, 0)                                       \
+    X(V8, "v8", VECTOR, 0, 0)                                       \
+    X(AND, "and", OPERATION, 0, 0)                                  \
+    X(OR, "or", OPERATION, 0, 0)                                    \
+    X(XOR, "xor", OPERATION, 0, 0)                                  \
+    X(CAS, "cas", OPERATION, 0, 0)                                  \
+    X(EXCH, "exch", OPERATION, 0, 0)                                \
+    X(ADD, "add", OPERATION, 0, 0)                                  \
+    X(INC, "inc", OPERATION, 0, 0)                                  \
+    X(DEC, "dec", OPERATION, 0, 0)                                  \
+    X(MIN, "min", OPERATION, 0, 0)                                  \
+    X(MAX, "max", OPERATION, 0, 0)                                  \
+    X(POPC, "popc", OPERATION, 0, 0)                                \
+    X(NOFTZ, "noftz", NOFTZ, 60, 62)                                \
+    X(TO, "to", TO, 0, 0)                                           \
+    X(UNI, "uni", UNI, 0, 0)                                        \
+    X(IDX, "idx", IDX, 30, 60)                                      \
+    X(SYNC, "sync", BARRIER, 0, 0)                                  \
+    X(ARRIVE, "arrive", BARRIER, 0, 0)                              \
+    X(RED, "red", BARRIER, 0, 0)                                    \
+    X(WARP, "warp", WARP, 30, 60)                                   \
+    X(ALIGNED, "aligned", ALIGNED, 30, 60)                          \
+    X(LOAD, "load", STEP, 70, 60)                                   \
+    X(STORE, "store", STEP, 70, 60)                                 \
+    X(MMA, "mma", STEP, 70, 60)                                     \
+    X(A, "a", MATRIX, 0, 0)                                         \
+    X(B, "b", MATRIX, 0, 0)                                         \
+    X(C, "c", MATRIX, 0, 0)                                         \
+    X(D, "d", MATRIX, 0, 0)                                         \
+    X(ROW, "row", LAYOUT, 0, 0)                                     \
+    X(COL, "col", LAYOUT, 0, 0)                                     \
+    X(M16N16K16, "m16n16k16", SHAPE, 70, 60)                        \
+    X(M32N8K16, "m32n8k16", SHAPE, 70, 61)                          \
+    X(M8N32K16, "m8n32k16", SHAPE, 70, 61)                          \
+    X(M16N16K8, "m16n16k8", SHAPE, 80, 70)                          \
+    X(SATFINITE, "satfinite", SATFINITE, 0, 0)
+// clang-format on
+
+typedef enum ptx_modifier {
+    PTX_WORD_NONE,
+#define X(name, text, group, target, version) PTX_WORD_##name,
+    PTX_WORDS(X)
+#undef X
+        PTX_WORD_COUNT
+} ptx_modifier;
+
+typedef struct ptx_modifiers {
+    uint8_t words[PTX_GROUP_COUNT]; // a ptx_modifier each
+    cw_space space;                 // CW_SPACE_GENERIC if none is written
+    cw_type types[4];
+    unsigned type_count;
+    unsigned lanes; // 4 for .v4; otherwise 1
+} ptx_modifiers;
+
+#define PTX_CHOSEN(modifiers, group) ((modifiers).words[PTX_GROUP_##group])
+
+const char *cw_ptx_modifier_text(ptx_modifier word);
+
+#endif

@@ -1,0 +1,183 @@
+// The state of a translation, and what its files offer each other. Any of these may refuse.
+#ifndef CW_PTX_TRANSLATOR_H
+#define CW_PTX_TRANSLATOR_H
+
+#include "frontend/ptx/base/limits.h"
+#include "frontend/ptx/translate/modifiers.h"
+#include "frontend/ptx/translate/translate.h"
+
+typedef enum ptx_symbol_kind {
+    PTX_SYMBOL_NONE,
+    PTX_SYMBOL_REGISTER,
+    PTX_SYMBOL_MEMORY,
+    PTX_SYMBOL_WORDS, // a .param variable that is kept in 32-bit registers
+    PTX_SYMBOL_LABEL,
+    PTX_SYMBOL_TARGETS
+} ptx_symbol_kind;
+
+// What a name stands for.
+typedef struct ptx_symbol {
+    ptx_symbol_kind kind;
+    const ptx_declaration *declaration;
+    cw_space space; // in which a variable is kept: local for a .param that is in memory
+    union {
+        uint64_t address;
+        uint32_t first_register;
+        ir_block *block;
+        const ptx_statement *targets;
+    };
+} ptx_symbol;
+
+// What has been decided about a function that the kernel reaches.
+typedef struct ptx_plan {
+    const ptx_function *function;
+    PTX_LIST(struct ptx_plan *) callees; // one for each call
+    uint32_t calls;                      // places from which it is called
+    uint32_t height;                     // of its tree of calls
+    uint64_t size;                       // statements, with those that are inlined into it
+    bool surveyed, is_inlined;
+    bool takes_parameter_address;
+    // For one that is not inlined.
+    ir_block *entry;
+    ptx_symbol *formals; // the results, then the parameters
+    ir_value return_address;
+    uint64_t frame_start; // in local memory, above the frames of all its callers
+} ptx_plan;
+
+// The function body in hand.
+typedef struct ptx_frame {
+    const ptx_plan *plan;
+    ir_block *exit; // where ret goes; NULL in a kernel
+    uint32_t depth; // of its outermost scope: the names of lesser depth are a caller's
+} ptx_frame;
+
+// The kernel, or a function that is not inlined, with all that is inlined into it.
+typedef struct ptx_routine {
+    ir_block *entry;
+    unsigned level;
+    ir_value carry, lane_group, lane_in_group; // made when they are first needed
+} ptx_routine;
+
+typedef struct ptx_translator {
+    const ptx_module *module;
+    ir_kernel *kernel;
+    ptx_site *site;
+    ptx_arena *arena;
+
+    ptx_map plans;
+    PTX_LIST(ptx_plan *) callees_first;
+    ptx_map shared_variables; // from a declaration to its address
+
+    ptx_map bindings, range_registers;
+    struct ptx_binding *newest_binding;
+    uint32_t depth, binding_count;
+    uint64_t local_top;
+
+    ptx_routine routine;
+    ptx_frame frame;
+    ir_block *block;
+    const ptx_statement *statement;
+    ir_value guard;
+    bool guard_counted;
+} ptx_translator;
+
+// survey.c: plans every function that the kernel reaches, and lays out shared memory.
+ptx_plan *cw_ptx_survey(ptx_translator *t, const ptx_function *kernel);
+// Where a call has its callee among its operands.
+uint32_t cw_ptx_callee_position(const ptx_statement *call);
+
+// symbols.c
+void cw_ptx_enter_scope(ptx_translator *t);
+void cw_ptx_leave_scope(ptx_translator *t);
+void cw_ptx_bind(ptx_translator *t, const ptx_name *name, ptx_symbol symbol);
+// Finds a home for what a declaration in a function declares.
+ptx_symbol cw_ptx_place(ptx_translator *t, const ptx_declaration *declaration, bool in_memory);
+// Of kind NONE if there is none. For %r7 of %r<9>, it is that one register.
+ptx_symbol cw_ptx_look_up(ptx_translator *t, const ptx_name *name);
+ir_value cw_ptx_register_of(const ptx_translator *t, const ptx_symbol *symbol, uint32_t index);
+uint32_t cw_ptx_register_count(const ptx_symbol *symbol);
+
+// output.c
+ir_block *cw_ptx_new_block(ptx_translator *t);
+void cw_ptx_start_block(ptx_translator *t, ir_block *block);
+ir_value cw_ptx_temporary(ptx_translator *t, unsigned bytes);
+// These are under the guard of the statement in hand.
+ir_inst *cw_ptx_put(ptx_translator *t, cw_inst_kind kind, unsigned results, unsigned sources,
+                    const ir_value *operands);
+ir_inst *cw_ptx_put_form(ptx_translator *t, const char *opcode, const ir_value *operands);
+void cw_ptx_put_move(ptx_translator *t, ir_value result, ir_value source);
+// Extends a value of `type` to a register of `result_type`.
+void cw_ptx_put_extended(ptx_translator *t, ir_value result, cw_type result_type, ir_value source,
+                         cw_type type);
+// These are unguarded, and give their result in a new register.
+ir_value cw_ptx_compute(ptx_translator *t, const char *opcode, const ir_value *sources);
+ir_value cw_ptx_read_special(ptx_translator *t, cw_special special);
+
+// operands.c
+enum {
+    PTX_WIDER = 1,   // the register may be wider than the type
+    PTX_SYMBOLS = 2, // it may be a special register, or the address of a variable
+    PTX_SINK = 4     // it may be _
+};
+
+typedef struct ptx_address {
+    ir_value base;
+    int64_t offset;
+    cw_space space;
+    ptx_symbol variable; // of kind NONE unless the address names one
+} ptx_address;
+
+const ptx_operand *cw_ptx_operands(ptx_translator *t, uint32_t least, uint32_t most);
+// Gives a value that is stored as wide as `type`.
+ir_value cw_ptx_source(ptx_translator *t, const ptx_operand *operand, cw_type type, unsigned allow);
+// Gives a register, and its own type in `declared` unless that is NULL.
+ir_value cw_ptx_result(ptx_translator *t, const ptx_operand *operand, cw_type type, unsigned allow,
+                       cw_type *declared);
+// Takes a vector apart. A vector of one may be written without its braces.
+void cw_ptx_elements(ptx_translator *t, const ptx_operand *operand, uint32_t count,
+                     ptx_operand *elements);
+ptx_address cw_ptx_address(ptx_translator *t, const ptx_operand *operand, cw_space space);
+// The space that an instruction means by `space`, given the variable that it names, if any.
+cw_space cw_ptx_actual_space(ptx_translator *t, cw_space space, const ptx_symbol *variable);
+ptx_symbol cw_ptx_symbol_of(ptx_translator *t, const ptx_operand *operand);
+
+// parameters.c: an aligned piece of a .param variable of a call.
+ir_value cw_ptx_read_piece(ptx_translator *t, const ptx_symbol *variable, int64_t offset,
+                           unsigned bytes);
+void cw_ptx_write_piece(ptx_translator *t, const ptx_symbol *variable, int64_t offset,
+                        unsigned bytes, ir_value value);
+void cw_ptx_pass_argument(ptx_translator *t, const ptx_operand *actual, const ptx_symbol *formal);
+void cw_ptx_take_result(ptx_translator *t, const ptx_operand *actual, const ptx_symbol *formal);
+
+// translate.c
+ptx_symbol *cw_ptx_place_formals(ptx_translator *t, const ptx_plan *plan);
+void cw_ptx_translate_body(ptx_translator *t, const ptx_plan *plan, const ptx_symbol *formals);
+// Refuses the statement in hand if the module's target or version is older.
+void cw_ptx_require(ptx_translator *t, unsigned target, unsigned version);
+
+// modifiers.c: those of the statement in hand, which has `types` types and words from `groups`.
+ptx_modifiers cw_ptx_modifiers(ptx_translator *t, uint32_t groups, unsigned least_types,
+                               unsigned most_types);
+
+// memory.c
+ir_inst *cw_ptx_put_access(ptx_translator *t, cw_inst_kind kind, ptx_address address, cw_type type,
+                           const ir_value *elements, unsigned count);
+
+// Each translates the statement in hand.
+typedef void ptx_translation(ptx_translator *t);
+ptx_translation cw_ptx_form, cw_ptx_mov;                                            // arithmetic.c
+ptx_translation cw_ptx_ld, cw_ptx_st, cw_ptx_atom, cw_ptx_red, cw_ptx_fence;        // memory.c
+ptx_translation cw_ptx_cvta, cw_ptx_isspacep, cw_ptx_prefetch, cw_ptx_createpolicy; // addresses.c
+ptx_translation cw_ptx_bra, cw_ptx_brx, cw_ptx_call, cw_ptx_ret, cw_ptx_exit, cw_ptx_trap; // flow.c
+ptx_translation cw_ptx_bar, cw_ptx_nanosleep; // barriers.c
+ptx_translation cw_ptx_wmma;                  // wmma.c
+
+static inline bool ptx_opcode_is(const ptx_statement *statement, const char *word)
+{
+    const char *text = statement->name->text;
+    while (*word && *word == *text)
+        word++, text++;
+    return !*word && (*text == '.' || !*text);
+}
+
+#endif

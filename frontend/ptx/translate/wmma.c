@@ -1,0 +1,284 @@
+// wmma, as ordinary accesses and mma.sync on the fragments of sm_80.
+//
+// A product is cut into 16x8 tiles of mma.sync. For m8n32k16 that takes the transpose of both
+// sides, in which B is the left factor and A the right one.
+//
+// A lane holds runs of elements that are adjacent along a matrix's inner dimension: k for a factor,
+// n for an accumulator. Lane l has run l % 4 of line l / 4, in each block of 8 lines by 4 runs.
+#include "frontend/ptx/translate/translator.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MOST_REGISTERS = 8,
+    BLOCK_LINES = 8,
+    BLOCK_RUNS = 4,
+    TILE_ROWS = 16,
+    TILE_COLUMNS = 8,
+    MOST_EXTENT = 32,
+};
+
+typedef struct shape {
+    unsigned m, n, k; // after any transposition
+    bool transposed;
+} shape;
+
+typedef enum role { LEFT, RIGHT, ACCUMULATOR } role;
+
+typedef struct fragment {
+    role role;
+    cw_type type;
+    unsigned lines, length; // extents of the outer and the inner dimension
+    unsigned run;           // elements in one
+    unsigned distinct;      // registers
+    unsigned registers;     // as written: those of an f16 factor repeat to make eight
+} fragment;
+
+// Where a matrix lies in memory.
+typedef struct matrix {
+    ptx_address address; // of this lane's first element
+    ir_value stride;
+    bool runs_adjacent;          // the inner dimension is the contiguous one
+    ir_value bases[MOST_EXTENT]; // address.base, so many strides on
+} matrix;
+
+static shape shape_of(ptx_translator *t, const ptx_modifiers *modifiers)
+{
+    switch (PTX_CHOSEN(*modifiers, SHAPE)) {
+    case PTX_WORD_M16N16K16: return (shape){16, 16, 16, false};
+    case PTX_WORD_M16N16K8: return (shape){16, 16, 8, false};
+    case PTX_WORD_M32N8K16: return (shape){32, 8, 16, false};
+    case PTX_WORD_M8N32K16: return (shape){32, 8, 16, true};
+    default: cw_ptx_refuse(t->site, "a shape such as .m16n16k16 is missing");
+    }
+}
+
+static void check_type(ptx_translator *t, shape s, role r, cw_type type)
+{
+    bool is_byte = type == CW_S8 || type == CW_U8;
+    bool fits = s.k == 8 ? type == CW_TF32 : type == CW_F16 || type == CW_BF16 || is_byte;
+    if (r == ACCUMULATOR)
+        fits = type == CW_F32 || (s.k == 16 && (type == CW_F16 || type == CW_S32));
+    if (!fits)
+        cw_ptx_unsupported(t->site, "this matrix cannot be .%s", cw_types[type].name);
+    if (is_byte || type == CW_S32)
+        cw_ptx_require(t, 72, 63);
+    if (type == CW_BF16)
+        cw_ptx_require(t, 80, 70);
+}
+
+static fragment fragment_of(ptx_translator *t, shape s, ptx_modifier letter, cw_type type)
+{
+    fragment f = {.role = ACCUMULATOR, .type = type, .lines = s.m, .length = s.n, .run = 2};
+    unsigned bytes = cw_types[type].bytes;
+    if (letter == PTX_WORD_A || letter == PTX_WORD_B)
+        f.role = (letter == PTX_WORD_A) != s.transposed ? LEFT : RIGHT;
+    check_type(t, s, f.role, type);
+    if (f.role != ACCUMULATOR) {
+        f.lines = f.role == LEFT ? s.m : s.n;
+        f.length = s.k;
+        f.run = 4 / bytes;
+    }
+    f.distinct = f.lines * f.length * bytes / 4 / CW_LANES;
+    f.registers = f.role != ACCUMULATOR && type == CW_F16 ? MOST_REGISTERS : f.distinct;
+    return f;
+}
+
+static cw_type register_type(const fragment *f)
+{
+    return f->type == CW_F32 || f->type == CW_S32 ? f->type : CW_B32;
+}
+
+// Blocks follow each other down a tile, then along the inner dimension, then from tile to tile.
+static void locate_block(const fragment *f, unsigned block, unsigned *line, unsigned *position)
+{
+    unsigned down = f->role == RIGHT ? 1 : TILE_ROWS / BLOCK_LINES;
+    unsigned along = f->length / (BLOCK_RUNS * f->run);
+    *line = (block % down + block / (down * along) * down) * BLOCK_LINES;
+    *position = block / down % along * BLOCK_RUNS * f->run;
+}
+
+// Done once, where the routine starts, so that loops do not repeat it.
+static void find_lane(ptx_translator *t)
+{
+    ptx_routine *routine = &t->routine;
+    if (routine->lane_group.kind != IR_NONE)
+        return;
+    ir_block *here = t->block;
+    t->block = routine->entry;
+    ir_value lane = cw_ptx_read_special(t, CW_SPECIAL_LANEID);
+    routine->lane_group = cw_ptx_compute(t, "shr.u32", IR_VALUES(lane, ir_word(2)));
+    routine->lane_in_group = cw_ptx_compute(t, "and.b32", IR_VALUES(lane, ir_word(3)));
+    t->block = here;
+}
+
+static ir_value advanced(ptx_translator *t, ir_value base, ir_value count, unsigned bytes)
+{
+    return cw_ptx_compute(t, base.bytes == 8 ? "mad.wide.s32" : "mad.lo.s32",
+                          IR_VALUES(count, ir_word(bytes), base));
+}
+
+static matrix find_matrix(ptx_translator *t, const ptx_modifiers *modifiers, shape s,
+                          const fragment *f, const ptx_operand *address)
+{
+    bool by_rows = (PTX_CHOSEN(*modifiers, LAYOUT) == PTX_WORD_ROW) != s.transposed;
+    matrix m = {.address = cw_ptx_address(t, address, modifiers->space),
+                .runs_adjacent = by_rows != (f->role == RIGHT)};
+    m.stride = t->statement->operand_count == 3
+                   ? cw_ptx_source(t, &t->statement->operands[2], CW_U32, 0)
+                   : ir_word(m.runs_adjacent ? f->length : f->lines);
+    find_lane(t);
+    ir_value line = t->routine.lane_group;
+    ir_value position = cw_ptx_compute(
+        t, "shl.b32", IR_VALUES(t->routine.lane_in_group, ir_word(__builtin_ctz(f->run))));
+    ir_value index = cw_ptx_compute(t, "mad.lo.s32",
+                                    m.runs_adjacent ? IR_VALUES(line, m.stride, position)
+                                                    : IR_VALUES(position, m.stride, line));
+    m.bases[0] = advanced(t, m.address.base, index, cw_types[f->type].bytes);
+    return m;
+}
+
+static ptx_address element_address(ptx_translator *t, matrix *m, const fragment *f, unsigned line,
+                                   unsigned position)
+{
+    unsigned bytes = cw_types[f->type].bytes;
+    unsigned strides = m->runs_adjacent ? line : position;
+    if (m->bases[strides].kind == IR_NONE)
+        m->bases[strides] = advanced(t, m->bases[0], m->stride, strides * bytes);
+    ptx_address address = m->address;
+    address.base = m->bases[strides];
+    address.offset =
+        (int64_t)((uint64_t)address.offset + (m->runs_adjacent ? position : line) * bytes);
+    return address;
+}
+
+// Moves one run between memory and its one or two registers.
+static void transfer_run(ptx_translator *t, cw_inst_kind kind, matrix *m, const fragment *f,
+                         unsigned block, const ir_value *registers)
+{
+    unsigned line, position, bytes = cw_types[f->type].bytes;
+    locate_block(f, block, &line, &position);
+    if (m->runs_adjacent) {
+        cw_ptx_put_access(t, kind, element_address(t, m, f, line, position), CW_B32, registers,
+                          f->run * bytes / 4);
+        return;
+    }
+    ir_value parts[4], whole = registers[0];
+    for (unsigned i = 0; i < f->run; i++)
+        parts[i] = bytes == 4 ? registers[i] : cw_ptx_temporary(t, 4);
+    if (bytes == 2 && kind == CW_INST_STORE)
+        cw_ptx_put_form(t, "unpack.b32.b16", IR_VALUES(parts[0], parts[1], whole));
+    for (unsigned i = 0; i < f->run; i++)
+        cw_ptx_put_access(t, kind, element_address(t, m, f, line, position + i),
+                          bytes == 4   ? CW_B32
+                          : bytes == 2 ? CW_B16
+                                       : CW_B8,
+                          &parts[i], 1);
+    if (bytes < 4 && kind == CW_INST_LOAD)
+        cw_ptx_put_move(t, whole,
+                        cw_ptx_compute(t, bytes == 2 ? "pack.b32.b16" : "pack.b32.b8", parts));
+}
+
+static void read_fragment(ptx_translator *t, const ptx_operand *operand, const fragment *f,
+                          ir_value *values)
+{
+    ptx_operand elements[MOST_REGISTERS];
+    cw_ptx_elements(t, operand, f->registers, elements);
+    for (unsigned i = 0; i < f->registers; i++)
+        values[i] = cw_ptx_source(t, &elements[i], register_type(f), 0);
+}
+
+static void write_fragment(ptx_translator *t, const ptx_operand *operand, const fragment *f,
+                           const ir_value *values)
+{
+    ptx_operand elements[MOST_REGISTERS];
+    cw_ptx_elements(t, operand, f->registers, elements);
+    for (unsigned i = 0; i < f->registers; i++)
+        cw_ptx_put_move(t, cw_ptx_result(t, &elements[i], register_type(f), 0, NULL),
+                        values[i % f->distinct]);
+}
+
+static void translate_transfer(ptx_translator *t, const ptx_modifiers *modifiers, shape s)
+{
+    bool loads = PTX_CHOSEN(*modifiers, STEP) == PTX_WORD_LOAD;
+    ptx_modifier letter = PTX_CHOSEN(*modifiers, MATRIX);
+    if (!letter || loads == (letter == PTX_WORD_D) || modifiers->type_count != 1)
+        cw_ptx_refuse(t->site, "it must load .a, .b or .c, or store .d, with one type");
+    const ptx_operand *operands = cw_ptx_operands(t, 2, 3);
+    fragment f = fragment_of(t, s, letter, modifiers->types[0]);
+    matrix m = find_matrix(t, modifiers, s, &f, &operands[loads]);
+
+    ir_value values[MOST_REGISTERS] = {0};
+    for (unsigned i = 0; loads && i < f.distinct; i++)
+        values[i] = cw_ptx_temporary(t, 4);
+    if (!loads)
+        read_fragment(t, &operands[1], &f, values);
+    unsigned run_registers = f.run * cw_types[f.type].bytes / 4;
+    for (unsigned i = 0; i < f.distinct; i += run_registers)
+        transfer_run(t, loads ? CW_INST_LOAD : CW_INST_STORE, &m, &f, i / run_registers,
+                     &values[i]);
+    if (loads)
+        write_fragment(t, &operands[0], &f, values);
+}
+
+static ir_value *append(ir_value *to, const ir_value *values, unsigned tile, unsigned count)
+{
+    memcpy(to, &values[tile * count], count * sizeof *to);
+    return to + count;
+}
+
+static void translate_product(ptx_translator *t, const ptx_modifiers *modifiers, shape s)
+{
+    // With f16 factors only the accumulators' types are written.
+    const cw_type *types = modifiers->types;
+    bool brief = modifiers->type_count == 2, saturates = PTX_CHOSEN(*modifiers, SATFINITE);
+    if (!brief && modifiers->type_count != 4)
+        cw_ptx_refuse(t->site, "it takes two types or four");
+    if (saturates && types[0] != CW_S32)
+        cw_ptx_unsupported(t->site, ".satfinite goes only with integers");
+    fragment d = fragment_of(t, s, PTX_WORD_D, types[0]);
+    fragment a = fragment_of(t, s, PTX_WORD_A, brief ? CW_F16 : types[1]);
+    fragment b = fragment_of(t, s, PTX_WORD_B, brief ? CW_F16 : types[2]);
+    fragment c = fragment_of(t, s, PTX_WORD_C, types[brief ? 1 : 3]);
+    const fragment *left = s.transposed ? &b : &a, *right = s.transposed ? &a : &b;
+    char opcode[128];
+    (void)snprintf(opcode, sizeof opcode, "mma.sync.aligned.m16n8k%u.row.col%s.%s.%s.%s.%s", s.k,
+                   saturates ? ".satfinite" : "", cw_types[d.type].name, cw_types[left->type].name,
+                   cw_types[right->type].name, cw_types[c.type].name);
+
+    const ptx_operand *operands = cw_ptx_operands(t, 4, 4);
+    ir_value sums[MOST_REGISTERS], lefts[MOST_REGISTERS], rights[MOST_REGISTERS],
+        addends[MOST_REGISTERS];
+    read_fragment(t, &operands[s.transposed ? 2 : 1], left, lefts);
+    read_fragment(t, &operands[s.transposed ? 1 : 2], right, rights);
+    read_fragment(t, &operands[3], &c, addends);
+    for (unsigned i = 0; i < d.distinct; i++)
+        sums[i] = cw_ptx_temporary(t, 4);
+
+    unsigned down = s.m / TILE_ROWS, across = s.n / TILE_COLUMNS, tiles = down * across;
+    for (unsigned tile = 0; tile < tiles; tile++) {
+        ir_value values[CW_MAX_OPERANDS], *next = append(values, sums, tile, d.distinct / tiles);
+        next = append(next, lefts, tile / across, left->distinct / down);
+        next = append(next, rights, tile % across, right->distinct / across);
+        append(next, addends, tile, c.distinct / tiles);
+        cw_ptx_put_form(t, opcode, values);
+    }
+    write_fragment(t, &operands[0], &d, sums);
+}
+
+void cw_ptx_wmma(ptx_translator *t)
+{
+    ptx_modifiers modifiers =
+        cw_ptx_modifiers(t,
+                         PTX_IN(STEP) | PTX_IN(MATRIX) | PTX_IN(BARRIER) | PTX_IN(ALIGNED) |
+                             PTX_IN(LAYOUT) | PTX_IN(SHAPE) | PTX_IN(SPACE) | PTX_IN(SATFINITE),
+                         1, 4);
+    if (!PTX_CHOSEN(modifiers, STEP) || !PTX_CHOSEN(modifiers, LAYOUT) ||
+        PTX_CHOSEN(modifiers, BARRIER) != PTX_WORD_SYNC)
+        cw_ptx_refuse(t->site, "it needs .load, .store or .mma, .sync and a layout");
+    if (PTX_CHOSEN(modifiers, STEP) == PTX_WORD_MMA)
+        translate_product(t, &modifiers, shape_of(t, &modifiers));
+    else
+        translate_transfer(t, &modifiers, shape_of(t, &modifiers));
+}
