@@ -68,7 +68,7 @@ static uint64_t mix(uint64_t value)
 static uint64_t draw(uint64_t *state, uint64_t below)
 {
     *state = mix(*state);
-    return (*state >> 16) % below;
+    return (*state >> 32) * below >> 32;
 }
 
 static void enqueue(part *self, event next)
