@@ -114,8 +114,11 @@ cw_time cw_gpu_next_ps(const cw_gpu *gpu)
 bool cw_gpu_step(cw_gpu *gpu, cw_time bound_ps, cw_error *error)
 {
     cw_engine *engine = &gpu->engine;
-    if (cw_gpu_next_ps(gpu) >= bound_ps)
+    if (cw_gpu_next_ps(gpu) >= bound_ps) {
+        if (bound_ps != CW_NEVER)
+            engine->now = cw_max(engine->now, cw_clock_cycle(gpu->clock, bound_ps));
         return true;
+    }
     if (engine->next_cycle >= engine->limit_cycle) {
         cw_dispatcher_reach_limit(&gpu->dispatcher);
     } else {

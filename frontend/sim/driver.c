@@ -164,14 +164,17 @@ bool cw_driver_advance(cw_driver *driver, cw_time host_bound_ps, cw_error *error
 
 bool cw_driver_settle(cw_driver *driver, cw_time goodbye_ps, cw_error *error)
 {
-    while (!driver->memory_failed && cw_driver_wake_ps(driver) < goodbye_ps) {
+    if (driver->memory_failed)
+        return true;
+    while (cw_driver_wake_ps(driver) < goodbye_ps) {
         cw_host_notice dropped;
         while (cw_gpu_host_receive(driver->gpu, &dropped))
             continue;
         if (!cw_driver_advance(driver, goodbye_ps, error))
             return false;
     }
-    return true;
+    // No event is left before the goodbye, but an unfinished kernel's cycles count up to it.
+    return cw_gpu_step(driver->gpu, goodbye_ps, error);
 }
 
 bool cw_driver_check_idle(const cw_driver *driver, cw_error *error)

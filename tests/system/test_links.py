@@ -279,9 +279,22 @@ class Disturbances(LinkTest):
         self.assert_undisturbed()
 
 
-def ping(time_ps, identifier=1, kind=0):
+PING, LOAD_MODULE, FIND_KERNEL, LAUNCH = 0, 2, 3, 10
+DOZE = b""".version 7.0
+.target sm_70
+.address_size 64
+.visible .entry doze()
+{
+again:
+    nanosleep.u32 3000;
+    bra again;
+}
+"""
+
+
+def command(time_ps, identifier=1, kind=PING, *more):
     fields = wire.fixed64(1, time_ps), wire.number(2, kind), wire.number(4, identifier)
-    return wire.nested(wire.COMMANDS, *fields)
+    return wire.nested(wire.COMMANDS, *fields, *more)
 
 
 def promise(next_ps, seen=0):
@@ -296,9 +309,9 @@ def read_request(time_ps, identifier=0, channel=0):
 
 
 class ScriptedPeers(LinkTest):
-    def greet_gpu(self):
+    def greet_gpu(self, *options):
         endpoint = self.endpoint()
-        serve = self.start("serve", *SMALL, "--listen", endpoint, "--stats", "s.json")
+        serve = self.start("serve", *SMALL, *options, "--listen", endpoint, "--stats", "s.json")
         host = wire.connect(self, endpoint)
         self.assertEqual(host.greet(wire.HOST)[4], [HOST_LATENCY_PS])
         return serve, host
@@ -313,7 +326,7 @@ class ScriptedPeers(LinkTest):
     def test_a_host_with_a_clock_of_its_own_is_answered_only_once_that_is_safe(self):
         serve, host = self.greet_gpu()
         sent_ps = 10**12
-        host.send(ping(sent_ps), promise(sent_ps))
+        host.send(command(sent_ps), promise(sent_ps))
         waiting = host.receive(wire.SEEN)
         self.assertEqual(waiting[wire.NEXT], [sent_ps + HOST_LATENCY_PS])
         self.assertEqual(waiting[wire.NOTICES], [])
@@ -324,6 +337,30 @@ class ScriptedPeers(LinkTest):
         # A simulated second has passed.
         self.assertLess(self.stats("s.json")["run"]["frames"]["host"], 10)
         self.assert_ok(serve.finish())
+
+    def leave_a_kernel_running(self, goodbye_ps, *options):
+        serve, host = self.greet_gpu(*options)
+
+        def call(identifier, kind, *fields):
+            sent_ps = identifier * 4 * HOST_LATENCY_PS
+            next_ps = sent_ps + HOST_LATENCY_PS
+            host.send(command(sent_ps, identifier, kind, *fields), promise(next_ps, identifier - 1))
+            return sum(wire.decode(host.receive(wire.NOTICES)[wire.NOTICES][0])[5])
+
+        module = call(1, LOAD_MODULE, wire.nested(16, DOZE))
+        kernel = call(2, FIND_KERNEL, wire.number(6, module), wire.nested(15, b"doze"))
+        shape = [wire.nested(field, b"\1\1\1") for field in (12, 13)]
+        call(3, LAUNCH, wire.number(6, kernel), *shape)
+        host.leave(goodbye_ps)
+        self.assert_ok(serve.finish())
+        return self.stats("s.json")["kernels"]
+
+    def test_statistics_are_taken_at_the_stamp_of_the_goodbye(self):
+        (kernel,) = self.leave_a_kernel_running(50_000_000)
+        self.assertEqual(kernel["status"], "unfinished")
+        self.assertEqual(kernel["start_cycle"] + kernel["cycles"], 50_000)  # at 1 GHz
+        for setting in ("engine.window=7", "engine.sleep=off"):
+            self.assertEqual(self.leave_a_kernel_running(50_000_000, "--set", setting), [kernel])
 
     def test_a_lone_miss_takes_one_exchange(self):
         dram, gpu = self.greet_dram()
@@ -343,11 +380,11 @@ class ScriptedPeers(LinkTest):
             "several parts": lambda host: (host.send_part(b"", wire.MORE), host.send()),
             "a second hello": lambda host: host.send(wire.hello(wire.HOST)),
             "frame 9 where frame 1": lambda host: host.send(wire.number(wire.SEQUENCE, 9)),
-            "unknown kind 99": lambda host: host.send(ping(10**6, kind=99)),
+            "unknown kind 99": lambda host: host.send(command(10**6, kind=99)),
             "only commands belong": lambda host: host.send(read_request(10**6)),
             "`seen` is 5": lambda host: host.send(promise(10**6, seen=5)),
-            "stamped 5 ps": lambda host: (host.send(promise(10**6)), host.send(ping(5))),
-            "broke the protocol": lambda host: host.send(ping(10**6, 4), ping(10**6, 4)),
+            "stamped 5 ps": lambda host: (host.send(promise(10**6)), host.send(command(5))),
+            "broke the protocol": lambda host: host.send(command(10**6, 4), command(10**6, 4)),
         }.items():
             with self.subTest(phrase):
                 serve, host = self.greet_gpu()
