@@ -3,7 +3,7 @@ SOURCES += $(wildcard frontend/cuda/*.c)
 CUDART := $(BUILD)/lib/cowarp/libcudart.so.13
 CUDART_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard frontend/cuda/runtime/*.c))
 CUDART_EXPORTS := frontend/cuda/runtime/exports.map
-PRODUCTS += $(if $(wildcard gpu_model/gpu.c),$(if $(wildcard frontend/ptx/*.y),$(CUDART)))
+PRODUCTS += $(CUDART)
 
 # It has a thread and signal handlers, so it must stay loaded (nodelete).
 $(CUDART): $(CUDART_OBJECTS) $(BUILD)/libcowarp.a $(CUDART_EXPORTS)
