@@ -94,10 +94,13 @@ static noreturn void exit_failing(void)
 static void end_if_due(void)
 {
     const cw_queue *queue = &process.context.queue;
-    if (process.signal) {
+    int signal_number = process.signal;
+    if (signal_number) {
         cw_error message;
-        close_device(cw_signal_ending(process.signal, &message), message.text);
-        cw_die_by(process.signal);
+        if (!cw_signal_is_request(signal_number))
+            process.signal = 0; // or the device would record the crash as an interrupt
+        close_device(cw_signal_ending(signal_number, &message), message.text);
+        cw_die_by(signal_number);
     }
     if (queue->stopped) {
         // The device reports all its failures alike, but only a peer can be at fault for one.
@@ -150,11 +153,12 @@ static void *watch(void *unused)
         deadline.tv_sec += QUIET_SECONDS;
         sem_clockwait(&process.wake_watcher, CLOCK_MONOTONIC, &deadline);
         lock();
-        cw_error error;
+        end_if_due();
         open = process.phase == OPEN;
+        cw_error error;
         if (open && !cw_device_watch(process.context.queue.device, &error))
             cw_queue_stop(&process.context.queue, CW_ENDED_PEER_FAILED, &error);
-        if (open && !process.signal && process.calls == calls)
+        if (open && process.calls == calls)
             run_on(calls);
         cw_process_leave();
     }
