@@ -42,7 +42,7 @@ objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 OBJECTS := $(call objects_of,$(SOURCES)) $(GENERATED_SOURCES:%.c=%.o)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 
-all: $(BUILD)/libcowarp.a $(PRODUCTS) $(if $(wildcard gpu_model/gpu.c),$(if $(wildcard frontend/cli/run.c),$(if $(wildcard frontend/cli/serve.c),$(COWARP))))
+all: $(COWARP) $(PRODUCTS)
 
 # Packages. One step serves every goal, since two package managers cannot run at once.
 
