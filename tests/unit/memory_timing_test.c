@@ -68,13 +68,13 @@ static void the_shipped_gpus_have_their_measured_latencies(void **state)
     // A smaller L2 keeps the chase short, and leaves its latency as it is.
     const char *small_l2 = "l2.size=640KiB";
     assert_in_range(
-        hop_cycles((rig_options){"v100", small_l2, .threads = 1}, "ld.global.u64", 12000, 262144),
+        hop_cycles((rig_options){"v100", small_l2, .threads = 1}, "ld.global.u64", 8192, 262144),
         429 * 98 / 100, 429 * 102 / 100);
     const rig_options a100 = {.config = "a100"};
     assert_int_equal(hop_cycles(a100, "ld.global.u64", 64, 128), 33);
     assert_int_equal(hop_cycles(a100, "ld.global.u64", 4096, 128), 206);
     assert_in_range(
-        hop_cycles((rig_options){"a100", small_l2, .threads = 1}, "ld.global.u64", 12000, 262144),
+        hop_cycles((rig_options){"a100", small_l2, .threads = 1}, "ld.global.u64", 8192, 262144),
         536 * 98 / 100, 536 * 102 / 100);
 }
 
