@@ -91,7 +91,8 @@ static bool choose_kernel(job *j, const char *name, cw_error *error)
     j->site.kernel = name;
     if (j->function && j->function->is_kernel && j->function->body)
         return true;
-    return cw_fail(error, "%s: there is no kernel %s", j->module->name, name);
+    cw_fail(error, "%s: there is no kernel %s", j->module->name, name);
+    return false;
 }
 
 static void build_kernel(job *j, ir_kernel *kernel)

@@ -6,6 +6,22 @@
 // Valid PTX, which stops only the kernels that use it.
 static const char *const unsupported_types[] = {".b128", ".texref", ".samplerref", ".surfref"};
 
+// Cooperative groups keep their scratch data at this special register's offset in shared memory.
+// As a variable, it takes room only in the kernels that name it.
+void cw_ptx_predeclare(ptx_module *module)
+{
+    static const char text[] = "%reserved_smem_offset_1";
+    ptx_name *name = cw_ptx_intern(module, text, strlen(text));
+    name->variable = PTX_NEW(&module->arena, ptx_declaration, 1);
+    *name->variable = (ptx_declaration){.name = name,
+                                        .bytes = 512,
+                                        .alignment = 16,
+                                        .variable = PTX_NO_VARIABLE,
+                                        .space = CW_SPACE_SHARED,
+                                        .type = CW_B8,
+                                        .lanes = 1};
+}
+
 void cw_ptx_begin_qualifiers(ptx_parser *parser, const ptx_name *space)
 {
     ptx_declaration *qualifiers = &parser->qualifiers;
@@ -120,12 +136,15 @@ void cw_ptx_bind_variable(ptx_parser *parser)
 {
     ptx_declaration *declaration = parser->declaration;
     ptx_name *name = declaration->name;
+    bool is_private = declaration->space == PTX_SPACE_REG || declaration->space == CW_SPACE_LOCAL ||
+                      declaration->space == CW_SPACE_PARAM;
+    if (is_private && declaration->is_extern)
+        cw_ptx_refuse(parser->site, "%s cannot be .extern", name->text);
     if (parser->scopes.count) {
         cw_ptx_add_statement(parser, PTX_DECLARATION, declaration->line)->declaration = declaration;
         return;
     }
-    if (declaration->space == PTX_SPACE_REG || declaration->space == CW_SPACE_LOCAL ||
-        declaration->space == CW_SPACE_PARAM)
+    if (is_private)
         cw_ptx_refuse(parser->site, "%s must be declared inside a function", name->text);
     bool defined = name->variable && !name->variable->is_extern;
     if (name->function || (defined && !declaration->is_extern))
@@ -177,6 +196,8 @@ void cw_ptx_end_parameter(ptx_parser *parser)
     if (declaration->space != CW_SPACE_PARAM && declaration->space != PTX_SPACE_REG)
         cw_ptx_refuse(parser->site, "the parameter %s must be a .param or a .reg",
                       declaration->name->text);
+    if (declaration->space == CW_SPACE_PARAM && declaration->bytes == 0)
+        declaration->obstacle = "it has no size";
     if (parser->scopes.count) // of a .callprototype
         return;
     *parser->parameter_tail = declaration;

@@ -77,6 +77,7 @@ void cw_ptx_push(ptx_parser *parser, ptx_operand operand);
 ptx_operand cw_ptx_gather(ptx_parser *parser, ptx_operand_kind kind, uint32_t count);
 
 // declarations.c
+void cw_ptx_predeclare(ptx_module *module);
 void cw_ptx_begin_qualifiers(ptx_parser *parser, const ptx_name *space);
 void cw_ptx_qualify(ptx_parser *parser, const ptx_name *word);
 void cw_ptx_align(ptx_parser *parser, uint64_t alignment);

@@ -163,6 +163,7 @@ void cw_ptx_parse(ptx_module *module, ptx_arena *scratch, const char *text, size
     if (bytes > CW_MAX_MODULE_BYTES)
         cw_ptx_refuse(parser.site, "the module is larger than %d MiB", CW_MAX_MODULE_BYTES >> 20);
     text = trim(parser.site, text, &bytes);
+    cw_ptx_predeclare(module);
 
     // Flex writes into its buffer, and wants two NULs at the end.
     char *buffer = memcpy(cw_ptx_allocate(scratch, bytes + 2), text, bytes);

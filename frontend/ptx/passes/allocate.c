@@ -11,7 +11,7 @@ enum {
     BANKS = 2,
     // What ptxas uses beyond the values that are live here: the stack pointer, two that it
     // reserves, and its expansions' temporaries.
-    EXTRA_REGISTERS = 5,
+    EXTRA_REGISTERS = 6,
 };
 
 typedef struct slot {

@@ -11,9 +11,9 @@ typedef struct pair {
     ir_kernel *kernel;
     ir_walk *walk;
     ir_inst *outer, *inner;
-    unsigned side;  // which source of the outer one the inner one makes
-    ir_value other; // the outer one's other source
-    bool private;   // they share a block, and nothing else reads the inner one's result
+    unsigned side;    // which source of the outer one the inner one makes
+    ir_value other;   // the outer one's other source
+    bool is_only_use; // they share a block, and nothing else reads the inner one's result
 } pair;
 
 // Makes the outer one `opcode` of the inner one's two sources and `third`.
@@ -48,7 +48,7 @@ static bool multiply_add(const pair *p)
     const cw_form *product = &p->inner->core.form;
     if (product->mode == CW_MODE_WIDE)
         return rewrite(p, product->type == CW_S32 ? "mad.wide.s32" : "mad.wide.u32", p->other);
-    return product->mode == CW_MODE_LO && p->private &&
+    return product->mode == CW_MODE_LO && p->is_only_use &&
            rewrite(p, p->other.bytes == 8 ? "mad.lo.s64" : "mad.lo.s32", p->other);
 }
 
@@ -64,9 +64,9 @@ static bool shift_add(const pair *p)
 // A chain that applies one operation to one value again and again is there to be timed.
 static bool may_shorten(const pair *p)
 {
-    return p->private && !p->kernel->reads_clock && p->outer->operands[0].bytes == 4 &&
+    return p->is_only_use && !p->kernel->reads_clock && p->outer->operands[0].bytes == 4 &&
            !ir_same(p->outer->operands[0], p->inner->operands[0]) &&
-           !ir_same(p->other, ir_sources(p->inner)[p->side % p->inner->core.source_count]);
+           !ir_same(p->other, ir_sources(p->inner)[p->side ? 0 : p->inner->core.source_count - 1]);
 }
 
 static bool add_three(const pair *p)
@@ -110,8 +110,8 @@ static bool compare_and_combine(const pair *p)
         (logic != CW_OP_AND && logic != CW_OP_OR))
         return false;
     ir_value unread = compare->operands[1];
-    if (!p->private || ir_sources(p->outer)[p->side].negate || p->walk->usage[unread.bits].reads ||
-        p->kernel->registers.items[unread.bits].crosses_calls)
+    if (!p->is_only_use || ir_sources(p->outer)[p->side].negate ||
+        p->walk->usage[unread.bits].reads || p->kernel->registers.items[unread.bits].crosses_calls)
         return false;
     char opcode[64];
     form.combine = logic == CW_OP_AND ? CW_MODE_AND : CW_MODE_OR;
@@ -133,8 +133,9 @@ static bool may_contract(const ir_inst *inst)
 static bool contract(const pair *p)
 {
     const cw_form *sum = &p->outer->core.form, *product = &p->inner->core.form;
-    if ((sum->op != CW_OP_ADD && sum->op != CW_OP_SUB) || product->op != CW_OP_MUL || !p->private ||
-        !may_contract(p->outer) || !may_contract(p->inner) || sum->flags != product->flags)
+    if ((sum->op != CW_OP_ADD && sum->op != CW_OP_SUB) || product->op != CW_OP_MUL ||
+        !p->is_only_use || !may_contract(p->outer) || !may_contract(p->inner) ||
+        sum->flags != product->flags)
         return false;
     const ir_value *factors = ir_sources(p->inner);
     ir_value operands[] = {p->outer->operands[0], factors[0], factors[1], p->other};
@@ -165,9 +166,9 @@ static bool try_side(ir_walk *walk, ir_inst *outer, unsigned side)
         inner->operands[0].bits != sources[side].bits)
         return false;
     const ir_usage *usage = &walk->usage[sources[side].bits];
-    bool private = usage->reads == 1 && usage->position >= walk->block_start &&
-                   !walk->kernel->registers.items[sources[side].bits].crosses_calls;
-    pair p = {walk->kernel, walk, outer, inner, side, sources[!side], private};
+    bool is_only_use = usage->reads == 1 && usage->position >= walk->block_start &&
+                       !walk->kernel->registers.items[sources[side].bits].crosses_calls;
+    pair p = {walk->kernel, walk, outer, inner, side, sources[!side], is_only_use};
     for (size_t i = 0; i < CW_COUNT_OF(rules); i++)
         if (rules[i](&p))
             return true;

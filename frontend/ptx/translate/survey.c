@@ -10,6 +10,7 @@ typedef struct survey {
     ptx_translator *t;
     PTX_LIST(uint64_t *) dynamic_addresses; // of .extern .shared arrays
     uint64_t dynamic_alignment;
+    ptx_map formals; // the .param variables of each function
     uint32_t depth;
 } survey;
 
@@ -37,22 +38,30 @@ static void place_shared(survey *s, const ptx_declaration *variable)
                       PTX_MAX_SHARED_BYTES);
 }
 
-static bool is_formal(const ptx_function *function, const ptx_name *name)
+static uint64_t formal_key(const ptx_function *function, const ptx_name *name)
 {
-    const ptx_declaration *lists[] = {function->results, function->parameters};
-    for (size_t i = 0; i < CW_COUNT_OF(lists); i++)
-        for (const ptx_declaration *formal = lists[i]; formal; formal = formal->next)
-            if (formal->name == name)
-                return formal->space == CW_SPACE_PARAM;
-    return false;
+    return (uintptr_t)name ^ ptx_hash_step(0, function->number);
 }
 
-static void survey_operand(survey *s, const ptx_operand *operand)
+static void note_formals(survey *s, const ptx_function *function, ptx_declaration *formals)
 {
-    if (operand->kind == PTX_ADDRESS)
-        operand = &operand->items[0];
-    if ((operand->kind == PTX_NAME || operand->kind == PTX_ELEMENT) && operand->name->variable)
+    for (ptx_declaration *formal = formals; formal && !function->is_kernel; formal = formal->next)
+        if (formal->space == CW_SPACE_PARAM)
+            *cw_ptx_map_slot(s->t->arena, &s->formals, formal_key(function, formal->name)) = formal;
+}
+
+// Outside brackets and calls, the name of a variable stands for its address.
+static void survey_operand(survey *s, ptx_plan *plan, const ptx_operand *operand, bool is_value)
+{
+    if (operand->kind == PTX_ADDRESS || operand->kind == PTX_VECTOR)
+        for (uint32_t i = 0; i < operand->count; i++)
+            survey_operand(s, plan, &operand->items[i], is_value && operand->kind == PTX_VECTOR);
+    if (operand->kind != PTX_NAME && operand->kind != PTX_ELEMENT)
+        return;
+    if (operand->name->variable)
         place_shared(s, operand->name->variable);
+    if (is_value && cw_ptx_map_find(&s->formals, formal_key(plan->function, operand->name)))
+        plan->takes_parameter_address = true;
 }
 
 uint32_t cw_ptx_callee_position(const ptx_statement *call)
@@ -83,16 +92,11 @@ static void survey_call(survey *s, ptx_plan *plan, const ptx_statement *call)
 
 static void survey_instruction(survey *s, ptx_plan *plan, const ptx_statement *statement)
 {
+    bool is_call = ptx_opcode_is(statement, "call");
     for (uint32_t i = 0; i < statement->operand_count; i++)
-        survey_operand(s, &statement->operands[i]);
-    if (ptx_opcode_is(statement, "call"))
+        survey_operand(s, plan, &statement->operands[i], !is_call);
+    if (is_call)
         survey_call(s, plan, statement);
-    if (plan->function->is_kernel || statement->operand_count != 2 ||
-        (!ptx_opcode_is(statement, "mov") && !ptx_opcode_is(statement, "cvta")))
-        return;
-    const ptx_operand *source = &statement->operands[1];
-    if (source->kind == PTX_NAME || source->kind == PTX_ELEMENT)
-        plan->takes_parameter_address |= is_formal(plan->function, source->name);
 }
 
 static void check_depth(survey *s, uint32_t depth)
@@ -110,6 +114,8 @@ static ptx_plan *plan_function(survey *s, const ptx_function *function)
     ptx_plan *plan = *slot = PTX_NEW(t->arena, ptx_plan, 1);
     plan->function = function;
     check_depth(s, s->depth++);
+    note_formals(s, function, function->results);
+    note_formals(s, function, function->parameters);
     for (const ptx_statement *statement = function->body; statement; statement = statement->next) {
         t->site->line = statement->line;
         plan->size++;
@@ -125,16 +131,25 @@ static ptx_plan *plan_function(survey *s, const ptx_function *function)
     return plan;
 }
 
-ptx_plan *cw_ptx_survey(ptx_translator *t, const ptx_function *kernel)
+static void choose_inlining(ptx_translator *t, const ptx_plan *root)
 {
-    survey s = {.t = t, .dynamic_alignment = 1};
-    ptx_plan *root = plan_function(&s, kernel);
-
+    uint64_t total = 0;
     IR_EACH (ptx_plan, plan, t->callees_first) {
         IR_EACH (ptx_plan, callee, plan->callees)
             plan->size += callee->is_inlined ? callee->size : 0;
         plan->is_inlined = plan->calls <= 1 || plan->size <= MOST_COPIED_STATEMENTS;
+        total += plan == root || !plan->is_inlined ? plan->size : 0;
     }
+    t->site->line = root->function->line;
+    if (total > PTX_MAX_INSTS)
+        cw_ptx_refuse(t->site, "it has more than %d statements", PTX_MAX_INSTS);
+}
+
+ptx_plan *cw_ptx_survey(ptx_translator *t, const ptx_function *kernel)
+{
+    survey s = {.t = t, .dynamic_alignment = 1};
+    ptx_plan *root = plan_function(&s, kernel);
+    choose_inlining(t, root);
 
     uint64_t *top = &t->kernel->facts.shared_bytes;
     *top = cw_round_up(*top, s.dynamic_alignment);

@@ -194,9 +194,10 @@ static void write_fragment(ptx_translator *t, const ptx_operand *operand, const 
 {
     ptx_operand elements[MOST_REGISTERS];
     cw_ptx_elements(t, operand, f->registers, elements);
-    for (unsigned i = 0; i < f->registers; i++)
-        cw_ptx_put_move(t, cw_ptx_result(t, &elements[i], register_type(f), 0, NULL),
-                        values[i % f->distinct]);
+    for (unsigned i = 0; i < f->distinct; i++)
+        for (unsigned copy = i; copy < f->registers; copy += f->distinct)
+            cw_ptx_put_move(t, cw_ptx_result(t, &elements[copy], register_type(f), 0, NULL),
+                            values[i]);
 }
 
 static void translate_transfer(ptx_translator *t, const ptx_modifiers *modifiers, shape s)

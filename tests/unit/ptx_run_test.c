@@ -1,0 +1,288 @@
+// What the instructions that the compiler itself lowers compute, and how they are counted.
+#include "tests/support/ptx_rig.h"
+
+#include <stdlib.h>
+
+// %r0 is the thread, %rd0 the buffer and %rd1 the thread's word of it.
+#define START "mov.u32 %r0, %tid.x; ld.param.u64 %rd0, [p]; mad.wide.u32 %rd1, %r0, 4, %rd0;"
+#define RESULT(value) "st.global.u32 [%rd1], " value ";"
+
+enum { MOST_WORDS = 64 };
+
+// Word i of the buffer starts as 100 + i.
+static cw_counters check(const char *text, uint32_t threads, const uint32_t *expected, size_t count)
+{
+    uint32_t words[MOST_WORDS];
+    for (uint32_t i = 0; i < MOST_WORDS; i++)
+        words[i] = 100 + i;
+    cw_counters counters = ptx_run(text, threads, words, MOST_WORDS);
+    for (size_t i = 0; i < count; i++)
+        assert_int_equal(words[i], expected[i]);
+    return counters;
+}
+
+#define CHECK(text, threads, ...)                         \
+    check(text, threads, (const uint32_t[]){__VA_ARGS__}, \
+          CW_COUNT_OF(((const uint32_t[]){__VA_ARGS__})))
+
+// Threads 0 to 4 get in %rd2 a generic pointer to global, shared, local, const and param memory.
+#define SPACES ".const .u32 c[2] = {0, 40}; .shared .u32 s[2];"
+#define POINTERS                                                                                 \
+    START ".local .u32 l[2]; st.shared.u32 [s+4], 20; st.local.u32 [l+4], 30;"                   \
+          "cvta.global.u64 %rd2, %rd1; setp.eq.u32 %p1, %r0, 1; @%p1 cvta.shared.u64 %rd2, s+4;" \
+          "setp.eq.u32 %p2, %r0, 2; mov.u64 %rd3, l; @%p2 cvta.local.u64 %rd2, %rd3+4;"          \
+          "setp.eq.u32 %p3, %r0, 3; @%p3 cvta.const.u64 %rd2, c[1];"                             \
+          "setp.eq.u32 %p4, %r0, 4; @%p4 cvta.param.u64 %rd2, p+4;"
+
+static void one_load_reaches_a_different_space_in_each_lane(void **state)
+{
+    (void)state;
+    CHECK(PTX_MODULE(SPACES, POINTERS "ld.u32 %r1, [%rd2];" RESULT("%r1")), 5, 100, 20, 30, 40,
+          CW_DEVICE_BASE >> 32);
+}
+
+static void generic_stores_and_atomics_land_in_their_own_spaces(void **state)
+{
+    (void)state;
+    CHECK(PTX_MODULE(SPACES, POINTERS "st.u32 [%rd2], %r0+5; @!%p2 atom.add.u32 %r4, [%rd2], 10;"
+                                      "ld.global.u32 %r1, [%rd1]; @%p1 ld.shared.u32 %r1, [s+4];"
+                                      "@%p2 ld.local.u32 %r1, [l+4];" RESULT("%r1")),
+          3, 15, 16, 7);
+}
+
+#define BIT(space, bit) "isspacep." space " %p5, %rd2; @%p5 add.u32 %r1, %r1, " bit ";"
+
+static void isspacep_names_exactly_one_space(void **state)
+{
+    (void)state;
+    CHECK(PTX_MODULE(SPACES, POINTERS "mov.u32 %r1, 0;" BIT("global", "1") BIT("shared", "2") BIT(
+                                 "local", "4") BIT("const", "8") BIT("param", "16") RESULT("%r1")),
+          5, 1, 2, 4, 8, 16);
+}
+
+static void cvta_to_undoes_cvta(void **state)
+{
+    (void)state;
+    CHECK(PTX_MODULE(SPACES, POINTERS
+                     "cvta.to.global.u64 %rd4, %rd2; setp.eq.u32 %p0, %r0, 0;"
+                     "cvta.to.shared.u64 %rd5, %rd2; cvt.u32.u64 %r5, %rd5;"
+                     "cvta.to.local.u64 %rd6, %rd2; cvta.to.const.u64 %rd7, %rd2;"
+                     "@%p0 ld.global.u32 %r1, [%rd4]; @%p1 ld.shared.u32 %r1, [%r5];"
+                     "@%p2 ld.local.u32 %r1, [%rd6]; @%p3 ld.const.u32 %r1, [%rd7];" RESULT("%r1")),
+          4, 100, 20, 30, 40);
+}
+
+static void initialisers_hold_addresses(void **state)
+{
+    (void)state;
+    CHECK(PTX_MODULE(".global .u32 g[] = {7, 8, 9}; .const .u32 c[2] = {5, 6};"
+                     ".global .u64 table[3] = {g + 8, generic(c) + 4, generic(g)};",
+                     START "mov.u64 %rd2, table; mad.wide.u32 %rd2, %r0, 8, %rd2;"
+                           "ld.global.u64 %rd3, [%rd2]; ld.u32 %r1, [%rd3];" RESULT("%r1")),
+          3, 9, 6, 7);
+}
+
+static void dynamic_shared_memory_follows_the_static(void **state)
+{
+    (void)state;
+    CHECK(PTX_MODULE(".extern .shared .align 16 .b8 first[], second[]; .shared .b8 unused[99];",
+                     START "mov.u32 %r1, first; .shared .b8 late[20]; st.shared.u32 [first+8], 3;"
+                           "ld.shared.u32 %r2, [second+8]; st.global.v2.u32 [%rd0], {%r1, %r2};"),
+          1, 32, 3);
+}
+
+static void vectors_move_through_memory_and_registers(void **state)
+{
+    (void)state;
+    CHECK(PTX_KERNEL(START ".reg .v4 .u32 v; .reg .v2 .u32 w; ld.global.v4.u32 v, [%rd0+16];"
+                           "ld.global.v2.u32 {_, %r1}, [%rd0]; mov.v2.u32 w, {v.w, %r1};"
+                           "mov.v2.u32 {w.y, w.x}, w; mov.b64 %rd2, w; st.global.u64 [%rd0], %rd2;"
+                           "st.global.v4.u8 [%rd0+8], {v.r, 1, v.z, 2};"),
+          1, 101, 107, 0x026a0168);
+}
+
+static void narrow_values_extend_to_wider_registers(void **state)
+{
+    (void)state;
+    CHECK(PTX_KERNEL(START "mov.u64 %rd2, 0x12345678000000f0; st.global.u8 [%rd0], %rd2;"
+                           "ld.global.s8 %rd3, [%rd0]; ld.global.u8 %r1, [%rd0];"
+                           "cvt.s8.s32 %r2, %r1; cvt.u16.s8 %rd4, %rd2; st.global.u64 [%rd0], %rd3;"
+                           "st.global.v2.u32 [%rd0+8], {%r1, %r2}; st.global.u64 [%rd0+16], %rd4;"),
+          1, 0xfffffff0, 0xffffffff, 0xf0, 0xfffffff0, 0xfff0, 0);
+}
+
+static void the_carry_passes_from_one_instruction_to_another(void **state)
+{
+    (void)state;
+    CHECK(PTX_KERNEL(START "add.cc.u32 %r1, %r0, -1; add.u32 %r2, %r0, 10;"
+                           "addc.u32 %r3, %r2, 0;" RESULT("%r3")),
+          3, 10, 12, 13);
+}
+
+static void inner_scopes_shadow_registers_and_labels(void **state)
+{
+    (void)state;
+    CHECK(PTX_KERNEL(START
+                     "mov.u32 %r1, 1; mov.u32 %r5, 2; { .reg .b32 %r<2>, add; mov.u32 %r1, 50;"
+                     "bra L; mov.u32 %r1, 60; L: mov.u32 add, %r1; add.u32 %r5, %r5, add; }"
+                     "bra L; mov.u32 %r1, 70; L: add.u32 %r1, %r1, %r5;" RESULT("%r1")),
+          1, 53);
+}
+
+static void a_struct_is_passed_and_returned_by_value(void **state)
+{
+    (void)state;
+    CHECK(PTX_MODULE(".func (.param .align 8 .b8 r[16]) f(.param .align 8 .b8 a[16]) {"
+                     ".reg .b64 x, y; ld.param.s8 x, [a+1]; ld.param.u16 y, [a+2]; add.s64 x, x, y;"
+                     "ld.param.u64 y, [a+8]; st.param.v2.b64 [r], {y, x}; ret; }",
+                     START "{ .param .align 8 .b8 in[16], out[16]; st.param.b8 [in+1], -3;"
+                           "st.param.b16 [in+2], 1000; st.param.b64 [in+8], 0x500000006;"
+                           "call.uni (out), f, (in); ld.param.v4.u32 {%r1, %r2, %r3, %r4}, [out]; }"
+                           "st.global.v4.u32 [%rd0], {%r1, %r2, %r3, %r4};"),
+          1, 6, 5, 997, 0);
+}
+
+static void a_parameter_can_be_indexed_through_its_address(void **state)
+{
+    (void)state;
+    CHECK(PTX_MODULE(".func (.reg .b32 r) f(.param .b32 a[2], .reg .b32 i) { .reg .b64 x;"
+                     "mov.u64 x, a; mad.wide.u32 x, i, 4, x; ld.local.u32 r, [x]; ret; }",
+                     START ".param .b32 in[2]; st.param.b32 [in], 11; st.param.b32 [in+4], 22;"
+                           "call (%r1), f, (in, %r0);" RESULT("%r1")),
+          2, 11, 22);
+}
+
+// Inlining all of it would take 2^40 copies. Thread i goes down i + 1 levels.
+static void a_deep_tree_of_calls_stays_small_and_keeps_its_frames(void **state)
+{
+    (void)state;
+    ptx_text out;
+    ptx_text_open(&out);
+    ptx_text_add(&out, RIG_HEADER ".func (.reg .b32 r) f0(.reg .b32 n) { trap; }\n");
+    for (int level = 1; level <= 40; level++)
+        ptx_text_add(&out,
+                     ".func (.reg .b32 r) f%d(.reg .b32 n) { .local .b32 kept; .reg .b32 a, b;"
+                     ".reg .pred p; mov.u32 r, 1; setp.eq.u32 p, n, 0; @p ret;"
+                     "st.local.u32 [kept], n; sub.u32 n, n, 1; call (a), f%d, (n);"
+                     "call (b), f%d, (n); ld.local.u32 r, [kept]; add.u32 r, r, a;"
+                     "add.u32 r, r, b; ret; }\n",
+                     level, level - 1, level - 1);
+    ptx_text_add(&out, "%s",
+                 ".entry k(.param .u64 p) { .reg .b32 %r<2>; .reg .b64 %rd<2>;" START
+                 "call (%r1), f40, (%r0);" RESULT("%r1") "}");
+    char *text = ptx_text_close(&out);
+    CHECK(text, 8, 1, 3, 8, 19, 42, 89, 184, 375); // r(n) = n + 2 r(n - 1)
+    cw_module *module = ptx_load(text);
+    assert_true(ptx_lower(module)->inst_count < 10000);
+    cw_ptx_compiler.unload(module);
+    free(text);
+}
+
+static void brx_sends_each_lane_to_its_own_label(void **state)
+{
+    (void)state;
+    cw_counters counters = CHECK(
+        PTX_KERNEL(START "mov.u32 %r1, 0; setp.lt.u32 %p1, %r0, 4; T: .branchtargets C, A, B, A;"
+                         "@%p1 brx.idx %r0, T; add.u32 %r1, %r1, 1000; A: add.u32 %r1, %r1, 100;"
+                         "B: add.u32 %r1, %r1, 10; C: add.u32 %r1, %r1, 1;" RESULT("%r1")),
+        5, 1, 111, 11, 111, 1111);
+    assert_int_equal(counters.warp_instructions, 6 + (3 + 2 + 1) + 2);
+}
+
+static void barriers_reduce_a_predicate_over_the_block(void **state)
+{
+    (void)state;
+    CHECK(PTX_KERNEL(START
+                     "setp.lt.u32 %p1, %r0, 7; bar.red.popc.u32 %r1, 0, !%p1;"
+                     "barrier.red.and.aligned.pred %p2, 1, 64, %p1; bar.red.or.pred %p3, 2, %p1;"
+                     "@%p2 add.u32 %r1, %r1, 100; @%p3 add.u32 %r1, %r1, 1000;" RESULT("%r1")),
+          64, 1057, 1057);
+}
+
+// %r2 has one definition, yet the second turn reads what the first one wrote.
+static void a_copy_from_the_previous_turn_is_not_forwarded(void **state)
+{
+    (void)state;
+    CHECK(PTX_KERNEL(START "mov.u32 %r3, 0; L: add.u32 %r1, %r3, 5; setp.ne.u32 %p1, %r3, 0;"
+                           "@%p1 bra DONE; mov.u32 %r2, %r1; mov.u32 %r3, 1; bra L;"
+                           "DONE: st.global.v2.u32 [%rd0], {%r1, %r2};"),
+          1, 6, 5);
+}
+
+// (1 + 2^-12)^2 is 1 + 2^-11 + 2^-24, whose last term survives only in a fused operation.
+static void a_product_and_a_difference_fuse_unless_a_rounding_is_stated(void **state)
+{
+    (void)state;
+    rig gpu;
+    rig_open(&gpu, (rig_options){0});
+    rig_kernel kernel = rig_load_body(
+        &gpu, "%s",
+        "mov.f32 %f1, 0f3F800800; mov.f32 %f2, 0f3F801000;"
+        "mul.f32 %f6, %f1, %f1; sub.f32 %f4, %f6, %f2; mul.f32 %f7, %f1, 0f3F801000;"
+        "sub.f32 %f5, 0f3F801800, %f7; mul.rn.f32 %f8, %f1, %f1; sub.f32 %f9, %f8, %f2;"
+        "st.global.v4.f32 [%rd0], {%f4, %f5, %f9, %f9};");
+    float results[4];
+    uint64_t out = rig_allocate(&gpu, sizeof results);
+    assert_int_equal(rig_run(&gpu, &kernel, (rig_launch){.arguments = {out}}), CW_OK);
+    rig_download(&gpu, results, out, sizeof results);
+    assert_true(results[0] == 0x1p-24F && results[1] == -0x1p-23F && results[2] == 0);
+    rig_close(&gpu);
+}
+
+static void instructions_are_counted_as_written_whatever_is_removed(void **state)
+{
+    (void)state;
+    cw_counters counters =
+        CHECK(PTX_KERNEL(START "setp.lt.u32 %p1, %r0, 10; mov.u32 %r1, %r0; add.u32 %r2, %r1, 1;"
+                               "@%p1 add.u32 %r3, %r2, 1; @!%p1 prefetch.global.L2 [%rd1];"
+                               "@%p1 bra JOIN; mov.u32 %r4, 1; mov.u32 %r5, 1;"
+                               "JOIN: @!%p1 exit;" RESULT("%r1") "ret;"),
+              40, 0, 1);
+    // The second warp's lanes all have a false %p1, so it never gets to the last two.
+    assert_int_equal(counters.warp_instructions, 14 + 12);
+    assert_int_equal(counters.thread_instructions, 6 * 40 + 10 + 30 + 10 + 2 * 30 + 30 + 2 * 10);
+}
+
+static void a_failed_assertion_traps(void **state)
+{
+    (void)state;
+    rig gpu;
+    rig_kernel kernel;
+    rig_open(&gpu, (rig_options){0});
+    assert_int_equal(rig_load(&gpu,
+                              PTX_MODULE(".extern .func __assertfail(.param .b64 text);",
+                                         START "setp.eq.u32 %p1, %r0, 33;\n"
+                                               "@%p1 call.uni __assertfail, (%rd0);"),
+                              "k", &kernel),
+                     CW_OK);
+    assert_int_equal(rig_run(&gpu, &kernel, (rig_launch){.block = {33}}), CW_OK);
+    assert_int_equal(rig_run(&gpu, &kernel, (rig_launch){.block = {34}}), CW_TRAP);
+    ptx_assert_holds(gpu.message.text, "test.ptx:6");
+    rig_close(&gpu);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_load_reaches_a_different_space_in_each_lane),
+        cmocka_unit_test(generic_stores_and_atomics_land_in_their_own_spaces),
+        cmocka_unit_test(isspacep_names_exactly_one_space),
+        cmocka_unit_test(cvta_to_undoes_cvta),
+        cmocka_unit_test(initialisers_hold_addresses),
+        cmocka_unit_test(dynamic_shared_memory_follows_the_static),
+        cmocka_unit_test(vectors_move_through_memory_and_registers),
+        cmocka_unit_test(narrow_values_extend_to_wider_registers),
+        cmocka_unit_test(the_carry_passes_from_one_instruction_to_another),
+        cmocka_unit_test(inner_scopes_shadow_registers_and_labels),
+        cmocka_unit_test(a_struct_is_passed_and_returned_by_value),
+        cmocka_unit_test(a_parameter_can_be_indexed_through_its_address),
+        cmocka_unit_test(a_deep_tree_of_calls_stays_small_and_keeps_its_frames),
+        cmocka_unit_test(brx_sends_each_lane_to_its_own_label),
+        cmocka_unit_test(barriers_reduce_a_predicate_over_the_block),
+        cmocka_unit_test(a_copy_from_the_previous_turn_is_not_forwarded),
+        cmocka_unit_test(a_product_and_a_difference_fuse_unless_a_rounding_is_stated),
+        cmocka_unit_test(instructions_are_counted_as_written_whatever_is_removed),
+        cmocka_unit_test(a_failed_assertion_traps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
