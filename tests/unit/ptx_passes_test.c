@@ -229,6 +229,23 @@ static void a_long_sum_of_loads_needs_few_registers(void **state)
     free(out.text);
 }
 
+static void assert_register_ids(const char *text, uint32_t expected)
+{
+    cw_module *module = ptx_load(text);
+    assert_int_equal(ptx_lower(module)->register_ids, expected);
+    cw_ptx_compiler.unload(module);
+}
+
+#define GUARDED_COPIES \
+    "@%p1 ld.u32 %r1, [0]; st.u32 [4], %r1; @%p1 ld.u32 %r2, [8]; st.u32 [12], %r2;"
+
+static void a_first_guarded_write_starts_a_life_unless_it_is_in_a_loop(void **state)
+{
+    (void)state;
+    assert_register_ids(PTX_KERNEL(GUARDED_COPIES), 2);
+    assert_register_ids(PTX_KERNEL("L:" GUARDED_COPIES "bra L;"), 3);
+}
+
 static void allocate_spreads_three_sources_over_the_banks(void **state)
 {
     (void)state;
@@ -254,6 +271,44 @@ static void find_joins_picks_the_post_dominator_and_ignores_traps(void **state)
     assert_lists("find_joins", PTX_KERNEL("@%p1 bra A;" SYNC "ret; A: ret;"), "bra B2\n");
     assert_lists("find_joins", PTX_KERNEL("L: @%p1 bra A;" SYNC "A: @%p2 exit; bra L;"),
                  "bra B3 join B3\n");
+}
+
+enum { GRAPH_BLOCKS = 24 };
+
+// Block i is instruction i: a guarded branch to targets[i], or the last, which exits.
+static void check_joins(const uint32_t *targets, const cw_inst *insts)
+{
+    uint32_t after[GRAPH_BLOCKS]; // the blocks on every path from each, itself included
+    memset(after, 0xff, sizeof after);
+    after[GRAPH_BLOCKS - 1] = 1U << (GRAPH_BLOCKS - 1);
+    for (int round = 0; round < GRAPH_BLOCKS; round++)
+        for (int i = GRAPH_BLOCKS - 2; i >= 0; i--)
+            after[i] = (after[i + 1] & after[targets[i]]) | 1U << i;
+    for (int i = 0; i < GRAPH_BLOCKS - 1; i++) {
+        assert_in_range(insts[i].branch.join, 0, GRAPH_BLOCKS - 1);
+        assert_int_equal(after[insts[i].branch.join], after[i] & ~(1U << i));
+    }
+}
+
+static void find_joins_agrees_with_the_definition_on_tangled_graphs(void **state)
+{
+    (void)state;
+    for (uint32_t graph = 0, seed = 1; graph < 200; graph++) {
+        uint32_t targets[GRAPH_BLOCKS];
+        ptx_text out;
+        ptx_text_open(&out);
+        ptx_text_add(&out, RIG_HEADER ".entry k() { .reg .pred p;");
+        for (uint32_t i = 0; i < GRAPH_BLOCKS - 1; i++) {
+            seed = seed * 1664525 + 1013904223;
+            targets[i] = cw_min(cw_max(i + (seed >> 16) % 11, 6) - 6, GRAPH_BLOCKS - 1);
+            ptx_text_add(&out, "L%u: @p bra L%u;", i, targets[i]);
+        }
+        ptx_text_add(&out, "L%d: ret; }", GRAPH_BLOCKS - 1);
+        cw_module *module = ptx_load(ptx_text_close(&out));
+        check_joins(targets, ptx_lower(module)->insts);
+        cw_ptx_compiler.unload(module);
+        free(out.text);
+    }
 }
 
 static void mark_spins_marks_only_loops_that_can_see_other_threads(void **state)
@@ -282,8 +337,10 @@ int main(void)
         cmocka_unit_test(schedule_hoists_a_load_over_whatever_cannot_change_it),
         cmocka_unit_test(acquire_and_release_become_fences),
         cmocka_unit_test(a_long_sum_of_loads_needs_few_registers),
+        cmocka_unit_test(a_first_guarded_write_starts_a_life_unless_it_is_in_a_loop),
         cmocka_unit_test(allocate_spreads_three_sources_over_the_banks),
         cmocka_unit_test(find_joins_picks_the_post_dominator_and_ignores_traps),
+        cmocka_unit_test(find_joins_agrees_with_the_definition_on_tangled_graphs),
         cmocka_unit_test(mark_spins_marks_only_loops_that_can_see_other_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

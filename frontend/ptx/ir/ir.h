@@ -38,6 +38,7 @@ typedef struct ir_inst {
     ir_value *operands; // results, then sources
     ir_value guard;     // a register, or IR_NONE
     uint32_t era;       // how many clock reads come before it
+    bool writes_first;  // its results hold nothing before it
     bool pinned;        // it stays even if its results are dead
     bool ordered;       // an access that nothing may be moved across
     bool polls;         // a load that can see what another thread has just written
@@ -141,6 +142,12 @@ static inline ir_value *ir_sources(const ir_inst *inst)
 static inline bool ir_is_guarded(const ir_inst *inst)
 {
     return inst->guard.kind != IR_NONE;
+}
+
+// Whether what its results held before it is of no more use.
+static inline bool ir_overwrites(const ir_inst *inst)
+{
+    return !ir_is_guarded(inst) || inst->writes_first;
 }
 
 static inline ir_value *ir_next_read(ir_inst *inst, ir_value *last)

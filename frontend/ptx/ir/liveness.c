@@ -46,7 +46,7 @@ static mentions *find_mentions(ir_kernel *kernel)
                     add_mention(kernel->scratch, &all[value->bits].reads, block);
             }
             IR_EACH_RESULT (value, inst)
-                if (!ir_is_guarded(inst))
+                if (ir_overwrites(inst))
                     add_mention(kernel->scratch, &all[value->bits].writes, block);
         }
     }
@@ -123,7 +123,7 @@ static void add_block_ranges(ir_kernel *kernel, const ir_block *block, ir_range 
             bool lingers = inst->core.kind == CW_INST_LOAD && !*list;
             if (!*list || (*list)->from != start)
                 add_range(kernel->scratch, list, write, lingers ? end : write + 1);
-            else if (!ir_is_guarded(inst))
+            else if (ir_overwrites(inst))
                 (*list)->from = write;
         }
         IR_EACH_READ (value, inst)

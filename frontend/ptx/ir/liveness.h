@@ -1,7 +1,7 @@
 // Which registers hold a value that a thread may still read, and where.
 //
-// A guarded write does not end a life. Registers that cross calls are left out. Everything that
-// these functions return is in the scratch arena.
+// A guarded write does not end a life, unless it is the first. Registers that cross calls are left
+// out. Everything that these functions return is in the scratch arena.
 #ifndef CW_PTX_LIVENESS_H
 #define CW_PTX_LIVENESS_H
 

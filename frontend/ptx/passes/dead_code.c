@@ -54,7 +54,7 @@ static void sweep_block(sweep *s, const ir_block *block, const ir_numbers *live_
         if (!inst->pinned && is_unread(s, inst))
             visit_unread(s, inst);
         IR_EACH_RESULT (value, inst)
-            if (!ir_is_guarded(inst))
+            if (ir_overwrites(inst))
                 s->live_in[value->bits] = 0;
         IR_EACH_READ (value, inst)
             s->live_in[value->bits] = s->block;

@@ -1,44 +1,46 @@
 // Finds where the lanes that part at a branch meet again: its immediate post-dominator, by the
-// iteration of Cooper, Harvey and Kennedy on the reversed graph.
+// algorithm of Lengauer and Tarjan on the reversed graph.
 //
 // Paths that never end, or that end only in a trap, are ignored. So are the lanes that take a
 // guarded exit, unless there is no other way out.
 #include "frontend/ptx/passes/passes.h"
 
-// Blocks are numbered from 1 in post-order of the reversed graph; 0 is for one that never ends.
-// A last number stands for the end itself.
+// Vertices are numbered in the order of a depth-first search. 0 is for a block that never ends.
+enum { END = 1 };
+
+typedef struct vertex {
+    ir_block *block; // NULL for the end
+    uint32_t parent, next_predecessor;
+    uint32_t semi, dominator;
+    uint32_t ancestor, best; // in the forest of those that are done, with compressed paths
+    uint32_t bucket, next_in_bucket;
+} vertex;
+
 typedef struct graph {
-    ptx_arena *arena;
-    uint32_t *number; // for each block
-    bool *seen, *ends;
-    ir_block **block; // for each number
-    uint32_t *post_dominator;
+    vertex *vertices;
     uint32_t count;
+    uint32_t *number; // for each block
+    uint32_t *path;
 } graph;
 
-typedef struct step {
-    ir_block *block;
-    uint32_t next; // of its predecessors
-} step;
-
-static void number_from(graph *g, ir_block *last, step *stack)
+static uint32_t add_vertex(graph *g, ir_block *block, uint32_t parent)
 {
-    uint32_t depth = 0;
-    stack[depth++] = (step){last, 0};
-    g->seen[last->index] = g->ends[last->index] = true;
-    while (depth) {
-        step *top = &stack[depth - 1];
-        if (top->next == top->block->predecessors.count) {
-            g->number[top->block->index] = ++g->count;
-            g->block[g->count] = top->block;
-            depth--;
+    uint32_t n = g->number[block->index] = ++g->count;
+    g->vertices[n] = (vertex){.block = block, .parent = parent, .semi = parent, .best = n};
+    return n;
+}
+
+static void search_from(graph *g, ir_block *last)
+{
+    for (uint32_t n = add_vertex(g, last, END); n != END;) {
+        vertex *v = &g->vertices[n];
+        if (v->next_predecessor == v->block->predecessors.count) {
+            n = v->parent;
             continue;
         }
-        ir_block *before = top->block->predecessors.items[top->next++];
-        if (!g->seen[before->index]) {
-            g->seen[before->index] = true;
-            stack[depth++] = (step){before, 0};
-        }
+        ir_block *before = v->block->predecessors.items[v->next_predecessor++];
+        if (!g->number[before->index])
+            n = add_vertex(g, before, n);
     }
 }
 
@@ -51,58 +53,64 @@ static bool is_way_out(const ir_block *block, bool guarded)
     return returns || last->core.kind == CW_INST_EXIT;
 }
 
-static void number_blocks(graph *g, const ir_kernel *kernel)
+// The vertex of least semi-dominator on the way from `n` up its tree of the forest.
+static uint32_t best_above(const graph *g, uint32_t n)
 {
-    step *stack = PTX_NEW(g->arena, step, kernel->blocks.count);
-    for (unsigned guarded = 0; guarded < 2; guarded++)
-        for (uint32_t i = kernel->blocks.count; i-- > 0;)
-            if (!g->seen[i] && is_way_out(kernel->blocks.items[i], guarded))
-                number_from(g, kernel->blocks.items[i], stack);
-}
-
-static uint32_t meet(const graph *g, uint32_t a, uint32_t b)
-{
-    while (a != b) {
-        if (a < b)
-            a = g->post_dominator[a];
-        else
-            b = g->post_dominator[b];
+    vertex *v = g->vertices;
+    uint32_t length = 0;
+    for (uint32_t at = n; v[v[at].ancestor].ancestor; at = v[at].ancestor)
+        g->path[length++] = at;
+    while (length--) {
+        vertex *below = &v[g->path[length]], *above = &v[below->ancestor];
+        if (v[above->best].semi < v[below->best].semi)
+            below->best = above->best;
+        below->ancestor = above->ancestor;
     }
-    return a;
+    return v[n].best;
 }
 
-static bool refine(graph *g)
+static void find_semi_dominator(const graph *g, uint32_t n)
 {
-    bool changed = false;
-    for (uint32_t n = g->count; n > 0; n--) {
-        const ir_block *block = g->block[n];
-        uint32_t found = g->ends[block->index] ? g->count + 1 : 0;
-        IR_EACH_BLOCK (next, block->successors) {
-            uint32_t successor = g->number[next->index];
-            if (g->post_dominator[successor])
-                found = found ? meet(g, found, successor) : successor;
+    vertex *v = g->vertices;
+    IR_EACH_BLOCK (next, v[n].block->successors) {
+        uint32_t from = g->number[next->index];
+        if (from && from != n)
+            v[n].semi = cw_min(v[n].semi, from < n ? from : v[best_above(g, from)].semi);
+    }
+    v[n].next_in_bucket = v[v[n].semi].bucket;
+    v[v[n].semi].bucket = n;
+}
+
+static void find_dominators(const graph *g)
+{
+    vertex *v = g->vertices;
+    for (uint32_t n = g->count; n > END; n--) {
+        find_semi_dominator(g, n);
+        uint32_t parent = v[n].ancestor = v[n].parent;
+        for (uint32_t waiting = v[parent].bucket; waiting; waiting = v[waiting].next_in_bucket) {
+            uint32_t best = best_above(g, waiting);
+            v[waiting].dominator = v[best].semi < v[waiting].semi ? best : parent;
         }
-        changed |= found != g->post_dominator[n];
-        g->post_dominator[n] = found;
+        v[parent].bucket = 0;
     }
-    return changed;
+    for (uint32_t n = END + 1; n <= g->count; n++)
+        if (v[n].dominator != v[n].semi)
+            v[n].dominator = v[v[n].dominator].dominator;
 }
 
 void cw_pass_find_joins(ir_kernel *kernel)
 {
-    ptx_arena *arena = kernel->scratch;
     uint32_t count = kernel->blocks.count;
-    graph g = {.arena = arena,
-               .number = PTX_NEW(arena, uint32_t, count),
-               .seen = PTX_NEW(arena, bool, count),
-               .ends = PTX_NEW(arena, bool, count),
-               .block = PTX_NEW(arena, ir_block *, count + 2),
-               .post_dominator = PTX_NEW(arena, uint32_t, count + 2)};
-    number_blocks(&g, kernel);
-    bool changed = true;
-    while (changed)
-        changed = refine(&g);
+    graph g = {.vertices = PTX_NEW(kernel->scratch, vertex, END + 1 + count),
+               .count = END,
+               .number = PTX_NEW(kernel->scratch, uint32_t, count),
+               .path = PTX_NEW(kernel->scratch, uint32_t, count)};
+    for (unsigned guarded = 0; guarded < 2; guarded++)
+        for (uint32_t i = count; i-- > 0;)
+            if (!g.number[i] && is_way_out(kernel->blocks.items[i], guarded))
+                search_from(&g, kernel->blocks.items[i]);
+    find_dominators(&g);
     IR_EACH_BLOCK (block, kernel->blocks)
         if (block->targets.count && block->successors.count > 1)
-            block->join = g.block[g.post_dominator[g.number[block->index]]];
+            block->join = g.vertices[g.vertices[g.number[block->index]].dominator].block;
 }

@@ -6,18 +6,19 @@
 
 // In the order in which they run. One that is optional only does what ptxas would, and leaves
 // every count of instructions as written the same. X(name, optional)
-#define PTX_PASSES(X)       \
-    X(tidy_blocks, false)   \
-    X(protect_timing, true) \
-    X(remove_dead, true)    \
-    X(propagate, true)      \
-    X(fold_addresses, true) \
-    X(fuse, true)           \
-    X(merge_loads, true)    \
-    X(coalesce, true)       \
-    X(schedule, true)       \
-    X(allocate, false)      \
-    X(find_joins, false)    \
+#define PTX_PASSES(X)          \
+    X(tidy_blocks, false)      \
+    X(find_first_writes, true) \
+    X(protect_timing, true)    \
+    X(remove_dead, true)       \
+    X(propagate, true)         \
+    X(fold_addresses, true)    \
+    X(fuse, true)              \
+    X(merge_loads, true)       \
+    X(coalesce, true)          \
+    X(schedule, true)          \
+    X(allocate, false)         \
+    X(find_joins, false)       \
     X(mark_spins, false)
 
 #define X(name, optional) void cw_pass_##name(ir_kernel *kernel);
