@@ -92,8 +92,7 @@ static bool refuse_misplaced(const option_row *row, cw_error *error)
 {
     static const char *const names[] = {"run", "serve", "dram", "config"}; // by cw_command_bit
     cw_fail(error, "--%s does nothing here; it belongs to", row->name);
-    CW_FOR_BITS(bit, row->commands)
-    {
+    CW_FOR_BITS (bit, row->commands) {
         bool first = !(row->commands & ((1U << bit) - 1));
         cw_fail_more(error, "%s 'cowarp %s'", first ? "" : " or", names[bit]);
     }

@@ -15,30 +15,33 @@ static bool is_conflict_free(const geometry *banks, uint32_t lanes)
 {
     // Whichever item is written last for a bank, every other lane there must agree with it.
     uint32_t owners[MOST_BANKS], differ = 0;
-    CW_FOR_BITS(lane, lanes)
-    {
+    CW_FOR_BITS (lane, lanes) {
         uint32_t item = banks->offsets->lane[lane] >> banks->shift;
         owners[item & banks->bank_mask] = item;
     }
-    CW_FOR_BITS(lane, lanes)
-    {
+    CW_FOR_BITS (lane, lanes) {
         uint32_t item = banks->offsets->lane[lane] >> banks->shift;
         differ |= owners[item & banks->bank_mask] ^ item;
     }
     return !differ;
 }
 
-// The distinct items that the busiest bank must deliver.
+// The distinct items that the busiest bank must deliver; for an atomic, its lanes.
 static uint32_t busiest_bank(const geometry *banks, uint32_t lanes)
 {
+    const uint32_t item_bits = UINT32_MAX << banks->shift;
     uint8_t counts[MOST_BANKS] = {0};
     uint64_t most = 0;
-    while (lanes) {
-        uint32_t offset = banks->offsets->lane[cw_first_lane(lanes)];
-        uint32_t item_bits = UINT32_MAX << banks->shift;
-        most = cw_max(most, ++counts[offset >> banks->shift & banks->bank_mask]);
-        lanes &= banks->atomic ? lanes - 1
-                               : ~cw_lanes_equal(banks->offsets, item_bits, offset & item_bits);
+    uint32_t highest = 0;
+    CW_FOR_BITS (lane, lanes) {
+        uint32_t item = banks->offsets->lane[lane] & item_bits;
+        // Offsets mostly rise from lane to lane, and one that does is new.
+        bool repeated =
+            !banks->atomic && item <= highest &&
+            cw_lanes_equal(banks->offsets, item_bits, item) & lanes & ((1U << lane) - 1);
+        highest = (uint32_t)cw_max(highest, item);
+        if (!repeated)
+            most = cw_max(most, ++counts[item >> banks->shift & banks->bank_mask]);
     }
     return (uint32_t)most;
 }
@@ -52,12 +55,17 @@ static void add_phase(cw_passes *passes, const geometry *banks, uint32_t lanes)
         passes->conflicts += busiest_bank(banks, lanes) - 1;
 }
 
-cw_passes cw_count_passes(const cw_words *offsets, uint32_t lanes, uint32_t bytes, uint32_t banks,
-                          bool atomic)
+cw_passes cw_count_passes(const cw_access *access, uint32_t lanes, uint32_t banks)
 {
-    const unsigned shift = (unsigned)cw_max((unsigned)__builtin_ctz(bytes), WORD_SHIFT);
+    const bool atomic = access->inst->kind == CW_INST_ATOMIC;
+    const unsigned shift = (unsigned)cw_max((unsigned)__builtin_ctz(access->bytes), WORD_SHIFT);
     const unsigned words = 1U << (shift - WORD_SHIFT);
-    const geometry layout = {offsets, shift, (uint32_t)cw_max(banks / words, 1) - 1, atomic};
+    // Lanes that all lie within one row of the banks cannot conflict.
+    uint64_t reach = (uint64_t)access->spread + access->offsets.lane[0] % 4 + access->bytes;
+    if (!atomic && reach <= (uint64_t)banks << WORD_SHIFT)
+        return (cw_passes){.needed = (words + 1) / 2};
+    const geometry layout = {&access->offsets, shift, (uint32_t)cw_max(banks / words, 1) - 1,
+                             atomic};
     cw_passes passes = {0};
     if (words == 1) {
         add_phase(&passes, &layout, lanes);

@@ -1,6 +1,6 @@
 #include "gpu_model/core/coalescer.h"
 
-enum { WORD_BYTES = 4, SECTOR_WORDS = CW_SECTOR_BYTES / WORD_BYTES };
+enum { WORD_BYTES = 4 };
 
 void cw_coalescer_start(cw_coalescer *coalescer, const cw_access *access, uint32_t local_line)
 {
@@ -19,8 +19,7 @@ static void take_global(cw_coalescer *coalescer, const cw_access *access, cw_pie
     piece->line = access->lines.lane[cw_first_lane(coalescer->global_left)];
     piece->lanes = coalescer->global_left & cw_lanes_equal(&access->lines, UINT32_MAX, piece->line);
     coalescer->global_left ^= piece->lanes;
-    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
-        piece->sector_lanes[sector] = piece->lanes & coalescer->sector_lanes[sector];
+    piece->sector_lanes = piece->lanes & coalescer->sector_lanes;
 }
 
 static void take_local(cw_coalescer *coalescer, const cw_access *access, cw_piece *piece)
@@ -32,9 +31,7 @@ static void take_local(cw_coalescer *coalescer, const cw_access *access, cw_piec
     coalescer->local_left ^= piece->lanes;
     if (!coalescer->local_left && ++coalescer->local_word * WORD_BYTES < access->bytes)
         coalescer->local_left = access->lanes[CW_SPACE_LOCAL];
-    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
-        piece->sector_lanes[sector] = piece->lanes & ((1U << SECTOR_WORDS) - 1)
-                                                         << sector * SECTOR_WORDS;
+    piece->sector_lanes = piece->lanes & (cw_quad){0xff, 0xff00, 0xff0000, 0xff000000};
 }
 
 bool cw_coalescer_next(cw_coalescer *coalescer, const cw_access *access, cw_piece *piece)
@@ -46,9 +43,6 @@ bool cw_coalescer_next(cw_coalescer *coalescer, const cw_access *access, cw_piec
         take_local(coalescer, access, piece);
     else
         return false;
-    unsigned sectors = 0;
-    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
-        sectors |= (unsigned)(piece->sector_lanes[sector] != 0) << sector;
-    piece->sectors = (uint8_t)sectors;
+    piece->sectors = (uint8_t)cw_bits_of(piece->sector_lanes != 0);
     return true;
 }

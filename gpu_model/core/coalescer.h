@@ -5,9 +5,9 @@
 #include "gpu_model/exec/access.h"
 
 typedef struct cw_piece {
+    cw_quad sector_lanes; // those of `lanes` in each sector
     uint32_t line;
     uint32_t lanes;
-    uint32_t sector_lanes[CW_LINE_SECTORS]; // those of `lanes` in each sector
     uint8_t sectors;
     bool local;
 } cw_piece;
@@ -17,7 +17,7 @@ typedef struct cw_coalescer {
     uint32_t global_left;
     uint32_t local_left, local_word; // which of its words the local lanes have reached
     uint32_t local_line;
-    uint32_t sector_lanes[CW_LINE_SECTORS];
+    cw_quad sector_lanes;
 } cw_coalescer;
 
 // Local memory is interleaved: line `local_line` + n holds word n of each of the warp's lanes.

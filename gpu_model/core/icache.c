@@ -30,7 +30,7 @@ static cw_time request(cw_icache *icache, uint32_t line, cw_time arrival, uint64
 
 void cw_icache_load(cw_icache *icache, uint32_t last_line)
 {
-    uint32_t capacity = icache->tags.sets * WAYS;
+    uint32_t capacity = icache->tags.sets.value * WAYS;
     icache->last_line = last_line;
     icache->holds_kernel = last_line < capacity;
     if (icache->holds_kernel)

@@ -2,9 +2,10 @@
 // a warp is `ahead` by one run, and here only the scoreboard follows it.
 #include "gpu_model/core/sm_state.h"
 
+#include "gpu_model/core/scheduler.h"
 #include "gpu_model/engine/clock.h"
 
-enum { LONGEST_RUN = 64, PS_PER_NS = 1000 };
+enum { LONGEST_RUN = 64, MOST_SUBCORES = 8, PS_PER_NS = 1000 };
 
 // The scoreboard's entry for the register that a step will wait for longest.
 static cw_time latest_entry(const cw_resident *warp, const cw_step *step)
@@ -27,7 +28,7 @@ static void set_results(cw_resident *warp, const cw_step *step, cw_time entry)
 }
 
 // Moves past a step that has run ahead.
-static void pass_step(const cw_sm *sm, cw_resident *warp, cw_time now)
+static inline void pass_step(const cw_sm *sm, cw_resident *warp, cw_time now)
 {
     warp->step++;
     if (--warp->ahead || warp->values->state != CW_WARP_RUNNING)
@@ -39,7 +40,7 @@ static void pass_step(const cw_sm *sm, cw_resident *warp, cw_time now)
 }
 
 // The timing has caught up with a warp that faulted, exited or reached a barrier.
-static void stop_warp(cw_sm *sm, cw_resident *warp, cw_time now)
+static __attribute__((noinline)) void stop_warp(cw_sm *sm, cw_resident *warp, cw_time now)
 {
     cw_warp *values = warp->values;
     cw_block *block = values->block;
@@ -61,8 +62,7 @@ static void stop_warp(cw_sm *sm, cw_resident *warp, cw_time now)
             cw_sm_retire_warp(sm, warp, now);
     }
     cw_resident *first = warp - values->index;
-    CW_FOR_BITS(index, released)
-    {
+    CW_FOR_BITS (index, released) {
         cw_resident *other = &first[index];
         other->step = sm->launch->steps + other->values->pc;
         cw_resident_delay(other, now + sm->config->classes[CW_CLASS_BARRIER].latency,
@@ -86,7 +86,7 @@ void cw_sm_advance(cw_sm *sm, cw_resident *warp, cw_time now)
             cw_subcore_suspend(warp->subcore, warp);
             return;
         }
-        if (!warp->ahead)
+        if (!warp->ahead && !(step->flags & CW_STEP_AT_ISSUE))
             warp->ahead = cw_warp_run(warp->values, warp->pending, LONGEST_RUN, sm->counters);
         if (!step->slots) {
             set_results(warp, step, entry);
@@ -147,9 +147,10 @@ static bool execute(cw_sm *sm, cw_resident *warp, uint32_t lanes, cw_time now)
         return true;
     default:
         cw_lsu_issue(&sm->lsu, warp, lanes, now);
-        if (cw_lsu_stopped(&sm->lsu))
+        cw_subcore_occupy(warp->subcore, CW_UNIT_MEMORY, cw_lsu_accept_cycle(&sm->lsu));
+        if (sm->lsu.stopped)
             cw_subcore_suspend(warp->subcore, warp);
-        return !cw_lsu_stopped(&sm->lsu);
+        return !sm->lsu.stopped;
     }
 }
 
@@ -174,6 +175,7 @@ static void issue(cw_sm *sm, cw_subcore *subcore, cw_resident *warp, cw_time now
             cw_warp_finish(warp->values);
         warp->ahead = 1;
     }
+    cw_subcore_shelve(subcore, step->unit, now);
     pass_step(sm, warp, now);
     if (goes_on)
         cw_sm_advance(sm, warp, now);
@@ -182,18 +184,22 @@ static void issue(cw_sm *sm, cw_subcore *subcore, cw_resident *warp, cw_time now
 cw_time cw_sm_issue(cw_sm *sm, cw_time now)
 {
     const uint32_t count = sm->subcore_count;
-    const bool polls = !sm->config->engine_sleep;
+    uint32_t due = sm->config->engine_sleep ? 0 : (1U << count) - 1;
+    for (uint32_t i = 0; i < count; i++)
+        due |= (uint32_t)(sm->subcores[i].next_cycle <= now) << i;
     uint64_t fetches = sm->config->sm_fetch_width;
-    for (uint32_t turn = 0, i = sm->first_subcore; turn < count && !sm->halted; turn++) {
-        cw_subcore *subcore = &sm->subcores[i];
-        i = i + 1 == count ? 0 : i + 1;
-        if (subcore->next_cycle > now && !polls)
-            continue;
-        cw_resident *warp = cw_subcore_choose(subcore, sm->lsu.accept_cycle, now);
+    // In turn from first_subcore: those before it are moved up, past the last.
+    const uint32_t early = (1U << sm->first_subcore) - 1;
+    CW_FOR_BITS (turn, (due & ~early) | (due & early) << MOST_SUBCORES) {
+        if (sm->halted)
+            break;
+        const uint32_t index = turn % MOST_SUBCORES;
+        cw_subcore *subcore = &sm->subcores[index];
+        cw_resident *warp = cw_subcore_choose(subcore, sm->lsu.stopped, now);
         if (warp && fetches) {
             // Whoever takes something that the sub-cores share goes last in the next cycle.
             if (--fetches == 0 || warp->step->unit == CW_UNIT_MEMORY)
-                sm->first_subcore = i;
+                sm->first_subcore = index + 1;
             issue(sm, subcore, warp, now);
         } else if (warp) {
             cw_subcore_starve(subcore, warp, sm->counters, now);
@@ -201,7 +207,7 @@ cw_time cw_sm_issue(cw_sm *sm, cw_time now)
         cw_subcore_plan(subcore, now);
     }
     cw_time next = CW_NEVER;
-    for (uint32_t i = 0; i < count && !sm->halted; i++)
+    for (uint32_t i = 0; i < count; i++)
         next = cw_min(next, sm->subcores[i].next_cycle);
-    return next;
+    return sm->halted ? CW_NEVER : next;
 }

@@ -83,25 +83,21 @@ static void wait_for(cw_l1_path *path, request *awaited, cw_load *load, uint32_t
 // The lanes that take data from these sectors. A local lane already has its own.
 static uint32_t lanes_in(const cw_piece *piece, unsigned sectors)
 {
-    uint32_t lanes = 0;
-    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
-        lanes |= piece->sector_lanes[sector] & (0U - (sectors >> sector & 1));
-    return piece->local ? 0 : lanes;
+    cw_truths chosen = ((cw_quad){1, 2, 4, 8} & sectors) != 0;
+    return piece->local ? 0 : cw_quad_any(piece->sector_lanes & (cw_quad)chosen);
+}
+
+static bool is_consecutive(uint32_t lanes)
+{
+    return ((lanes + (lanes & -lanes)) & lanes) == 0;
 }
 
 static void deliver(const cw_load *load, uint32_t lanes, uint8_t *line)
 {
     if (lanes)
         cw_access_load(load->inst, &load->warp->values->banks, lanes,
-                       (cw_window){line, &load->offsets, LINE_MASK});
-}
-
-static unsigned sectors_filling(const cw_l1_line *held)
-{
-    unsigned sectors = 0;
-    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
-        sectors |= (unsigned)(held->filling[sector] != NULL) << sector;
-    return sectors;
+                       (cw_window){line, &load->offsets, LINE_MASK,
+                                   load->contiguous && is_consecutive(lanes)});
 }
 
 // Sends for the sectors that no read in flight will bring, and has the load wait for all that it
@@ -110,7 +106,7 @@ static bool miss(cw_l1_path *path, const cw_l1_task *task, cw_l1_line **held, bo
                  unsigned absent, cw_time cycle)
 {
     const cw_piece *piece = &task->piece;
-    unsigned merged = *held ? absent & sectors_filling(*held) : 0, unasked = absent ^ merged;
+    unsigned merged = *held ? absent & (*held)->filling : 0, unasked = absent ^ merged;
     if (cw_pool_room(&path->waiters) < CW_LINE_SECTORS)
         return false;
     if (unasked) {
@@ -123,13 +119,14 @@ static bool miss(cw_l1_path *path, const cw_l1_task *task, cw_l1_line **held, bo
         if (caches && !*held)
             *held = cw_l1_allocate(&path->l1, piece->line);
         made->fills = *held;
-        CW_FOR_BITS(sector, *held ? unasked : 0)
-        (*held)->filling[sector] = &made->packet;
+        if (*held)
+            cw_l1_expect(*held, &made->packet);
         wait_for(path, made, task->load, lanes_in(piece, unasked));
         send(path, made, 0, cycle);
     }
-    CW_FOR_BITS(sector, merged)
-    wait_for(path, (request *)(*held)->filling[sector], task->load, lanes_in(piece, 1U << sector));
+    CW_FOR_BITS (sector, merged)
+        wait_for(path, (request *)(*held)->fills[sector], task->load,
+                 lanes_in(piece, 1U << sector));
     path->counters->l1_misses += cw_count_sectors(absent);
     path->counters->l1_merges += cw_count_sectors(merged);
     return true;
@@ -162,21 +159,30 @@ static bool read_piece(cw_l1_path *path, const cw_l1_task *task, cw_time cycle)
     return true;
 }
 
+// The bytes of a sector that these lanes, all of which point into it, write.
+static uint32_t bytes_written(const cw_l1_task *task, uint32_t lanes)
+{
+    const cw_access *access = task->access;
+    const bool local = task->piece.local;
+    if (access->contiguous && !local)
+        return UINT32_MAX >> (CW_SECTOR_BYTES - cw_count_bits(lanes) * access->bytes)
+                                 << access->offsets.lane[cw_first_lane(lanes)] % CW_SECTOR_BYTES;
+    const uint32_t lane_bytes = UINT32_MAX >> (CW_SECTOR_BYTES - (local ? 4 : access->bytes));
+    uint32_t written = 0;
+    CW_FOR_BITS (lane, lanes)
+        written |= lane_bytes << (local ? 4 * lane : access->offsets.lane[lane]) % CW_SECTOR_BYTES;
+    return written;
+}
+
 static void pack_store(cw_packet *packet, const cw_l1_task *task)
 {
     const cw_access *access = task->access;
     const cw_piece *piece = &task->piece;
-    const uint32_t lane_bytes = UINT32_MAX >> (32 - (piece->local ? 4 : access->bytes));
-    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++) {
-        uint32_t written = 0;
-        CW_FOR_BITS(lane, piece->sector_lanes[sector])
-        written |=
-            lane_bytes << (piece->local ? 4 * lane : access->offsets.lane[lane]) % CW_SECTOR_BYTES;
-        packet->written[sector] = written;
-    }
+    CW_FOR_BITS (sector, piece->sectors)
+        packet->written[sector] = bytes_written(task, piece->sector_lanes[sector]);
     if (!piece->local)
         cw_access_store(access->inst, &task->warp->values->banks, piece->lanes,
-                        (cw_window){packet->data, &access->offsets, LINE_MASK});
+                        (cw_window){packet->data, &access->offsets, LINE_MASK, access->contiguous});
 }
 
 // Keeps L1 in step with a store, and returns the sectors that it held. A read that is in flight
@@ -225,8 +231,7 @@ static uint32_t pack_atomics(cw_packet *packet, const cw_l1_task *task)
     const size_t stride = cw_atomic_operand_bytes(inst);
     uint32_t packed = 0;
     size_t count = 0;
-    CW_FOR_BITS(lane, task->piece.lanes)
-    {
+    CW_FOR_BITS (lane, task->piece.lanes) {
         if ((count + 1) * stride > CW_LINE_BYTES)
             break;
         uint8_t offset = task->access->offsets.lane[lane] & LINE_MASK;
@@ -272,8 +277,7 @@ bool cw_l1_path_do(cw_l1_path *path, cw_l1_task *task, cw_time cycle)
 static void deliver_old_values(const waiter *served, const cw_packet *reply)
 {
     const uint8_t *value = reply->data;
-    CW_FOR_BITS(lane, served->lanes)
-    {
+    CW_FOR_BITS (lane, served->lanes) {
         cw_atomic_unpack(served->load->inst, &served->load->warp->values->banks, lane, value);
         value += reply->atomic.stride;
     }

@@ -16,6 +16,7 @@ typedef struct cw_load {
     const cw_inst *inst;
     cw_time ready_cycle; // of the parts that have come
     uint32_t parts_left; // it is complete at 0
+    bool contiguous;
     struct cw_load *next_complete;
 } cw_load;
 

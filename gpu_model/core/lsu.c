@@ -45,8 +45,8 @@ static cw_time time_shared(cw_lsu *lsu, cw_time now)
     const cw_config *config = lsu->config;
     const cw_access *access = &lsu->access;
     const bool atomic = access->inst->kind == CW_INST_ATOMIC;
-    cw_passes passes = cw_count_passes(&access->offsets, access->lanes[CW_SPACE_SHARED],
-                                       access->bytes, (uint32_t)config->shared_banks, atomic);
+    cw_passes passes =
+        cw_count_passes(access, access->lanes[CW_SPACE_SHARED], (uint32_t)config->shared_banks);
     lsu->path.counters->shared_instructions += access->inst->memory.merged;
     lsu->path.counters->shared_bank_conflicts += passes.conflicts;
     cw_time cycles = atomic ? (passes.needed + passes.conflicts) * config->shared_atomic_cycles
@@ -103,6 +103,7 @@ static cw_load *open_load(cw_lsu *lsu, cw_resident *warp, cw_time ready_cycle)
     const cw_inst *inst = lsu->access.inst;
     cw_load *load = cw_pool_take(&lsu->loads);
     load->offsets = lsu->access.offsets;
+    load->contiguous = lsu->access.contiguous;
     load->warp = warp;
     load->inst = inst;
     load->ready_cycle = ready_cycle;
@@ -114,30 +115,21 @@ static cw_load *open_load(cw_lsu *lsu, cw_resident *warp, cw_time ready_cycle)
     return load;
 }
 
-// Work queues up in the pipeline and in the crossbar port behind it, but only so far.
-static void accept_when_short(cw_lsu *lsu)
-{
-    cw_time backlog = lsu->config->lsu_backlog;
-    cw_time busy_until = cw_max(lsu->free_cycle + backlog, lsu->path.send_cycle);
-    lsu->accept_cycle = cw_max(lsu->accept_cycle, busy_until - cw_min(busy_until, 2 * backlog));
-}
-
 bool cw_lsu_retry(cw_lsu *lsu, cw_time now)
 {
     cw_l1_task *task = &lsu->task;
     do {
         cw_time cycle = cw_max(lsu->free_cycle, now);
         if (!cw_l1_path_do(&lsu->path, task, cycle)) {
-            lsu->path.counters->xbar_credit_stalls += !cw_lsu_stopped(lsu);
-            lsu->accept_cycle = CW_NEVER;
+            lsu->path.counters->xbar_credit_stalls += !lsu->stopped;
+            lsu->stopped = true;
             return false;
         }
         lsu->free_cycle = cycle + 1;
     } while (cw_coalescer_next(&lsu->coalescer, &lsu->access, &task->piece));
     if (task->load && --task->load->parts_left == 0)
         cw_lsu_retire(lsu, task->load);
-    lsu->accept_cycle = now;
-    accept_when_short(lsu);
+    lsu->stopped = false;
     return true;
 }
 
@@ -157,7 +149,7 @@ void cw_lsu_issue(cw_lsu *lsu, cw_resident *warp, uint32_t lanes, cw_time now)
     }
     if (!(access->lanes[CW_SPACE_GLOBAL] | access->lanes[CW_SPACE_LOCAL])) {
         set_results(warp, access->inst, cw_ready_entry(ready, CW_STALL_MEMORY));
-        accept_when_short(lsu);
+
         return;
     }
     lsu->task.warp = warp;

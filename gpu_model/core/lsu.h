@@ -10,8 +10,8 @@
 #include "gpu_model/core/launch.h"
 
 typedef struct cw_lsu {
-    cw_time accept_cycle; // no access may issue before this; CW_NEVER while it is stopped
-    cw_time free_cycle;   // of the pipeline
+    bool stopped;       // so no access may issue
+    cw_time free_cycle; // of the pipeline
     const cw_config *config;
     uint32_t local_line, local_lines_a_warp;
     uint32_t register_ids;
@@ -29,9 +29,13 @@ void cw_lsu_release(cw_lsu *lsu);
 // Empties the caches for a launch. Nothing may be in flight.
 void cw_lsu_start(cw_lsu *lsu, const cw_launch *launch, uint32_t sm);
 
-static inline bool cw_lsu_stopped(const cw_lsu *lsu)
+// When a sub-core whose access has just been taken may issue another. Its work queues in the
+// pipeline and in the crossbar port behind that, but only so far.
+static inline cw_time cw_lsu_accept_cycle(const cw_lsu *lsu)
 {
-    return lsu->accept_cycle == CW_NEVER;
+    cw_time backlog = lsu->config->lsu_backlog;
+    cw_time busy_until = cw_max(lsu->free_cycle + backlog, lsu->path.send_cycle);
+    return busy_until - cw_min(busy_until, 2 * backlog);
 }
 
 static inline bool cw_lsu_idle(const cw_lsu *lsu)

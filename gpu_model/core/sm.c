@@ -145,19 +145,21 @@ static void take_reply(cw_sm *sm, cw_packet *reply, cw_time now)
         complete_load(sm, load, now);
     }
     reconsider(sm, sender, now);
-    if (cw_lsu_stopped(&sm->lsu) && cw_lsu_retry(&sm->lsu, now)) {
+    if (sm->lsu.stopped && cw_lsu_retry(&sm->lsu, now)) {
         for (uint32_t i = 0; i < sm->subcore_count; i++)
             cw_subcore_nudge(&sm->subcores[i], now);
-        cw_resident_delay(sm->lsu.task.warp, now, CW_STALL_MEMORY);
-        cw_sm_advance(sm, sm->lsu.task.warp, now);
+        cw_resident *held = sm->lsu.task.warp;
+        cw_subcore_occupy(held->subcore, CW_UNIT_MEMORY, cw_lsu_accept_cycle(&sm->lsu));
+        cw_resident_delay(held, now, CW_STALL_MEMORY);
+        cw_sm_advance(sm, held, now);
     }
 }
 
 // With nothing in flight, a halted SM can give its blocks up, and an empty one is done.
 static void settle(cw_sm *sm, cw_time now)
 {
-    CW_FOR_BITS(slot, sm->halted ? sm->used_slots : 0)
-    free_slot(sm, slot, now);
+    CW_FOR_BITS (slot, sm->halted ? sm->used_slots : 0)
+        free_slot(sm, slot, now);
     if (sm->draining && !sm->used_slots) {
         sm->draining = false;
         sm->drained = (cw_sm_news){.event.kind = CW_EVENT_DRAINED, .sm = sm->index};

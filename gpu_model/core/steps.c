@@ -89,7 +89,8 @@ cw_step *cw_steps_decode(const cw_config *config, const cw_kernel *kernel)
     for (uint32_t i = 0; steps && i < kernel->inst_count; i++) {
         const cw_inst *inst = &kernel->insts[i];
         steps[i] = (cw_step){.code_line = (uint32_t)(code_bytes / CW_LINE_BYTES),
-                             .flags = inst->flags & CW_INST_MAY_SPIN ? CW_STEP_MAY_SPIN : 0};
+                             .flags = (inst->flags & CW_INST_MAY_SPIN ? CW_STEP_MAY_SPIN : 0) |
+                                      (inst->kind >= CW_INST_LOAD ? CW_STEP_AT_ISSUE : 0)};
         list_registers(&steps[i], inst, (uint16_t)kernel->register_ids);
         look_up_cost(&steps[i], config, inst);
         code_bytes += (uint64_t)steps[i].slots * INSTRUCTION_BYTES;

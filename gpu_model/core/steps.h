@@ -8,6 +8,7 @@
 enum {
     CW_STEP_FIXED_RESULT = 1, // writes its results a fixed time after issue, over the result bus
     CW_STEP_MAY_SPIN = 2,
+    CW_STEP_AT_ISSUE = 4, // depends on time, so it cannot run ahead
 };
 
 // The scoreboard is read this many registers at a time, so most steps need no loop.

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { BUS_COUNT_BITS = 4 };
-
 void cw_subcore_init(cw_subcore *subcore, const cw_config *config)
 {
     bool two_level = config->sm_scheduler == CW_SCHEDULER_TWO_LEVEL;
@@ -15,8 +13,8 @@ void cw_subcore_init(cw_subcore *subcore, const cw_config *config)
 
 void cw_subcore_clear(cw_subcore *subcore)
 {
-    CW_FOR_BITS(day, subcore->wheel_days)
-    subcore->wheel[day] = 0;
+    CW_FOR_BITS (day, subcore->wheel_days)
+        subcore->wheel[day] = 0;
     memset(subcore->wants, 0, sizeof subcore->wants);
     subcore->ready = subcore->wheel_days = subcore->distant = subcore->active = 0;
     subcore->next_cycle = subcore->wheel_cycle = subcore->distant_cycle = CW_NEVER;
@@ -29,137 +27,4 @@ void cw_subcore_admit(cw_subcore *subcore, cw_resident *warp, cw_time now)
         subcore->issue_cycle = cw_max(subcore->issue_cycle, now);
     subcore->warps[warp->position] = warp;
     cw_subcore_demote(subcore, warp);
-}
-
-static uint64_t rotate_right(uint64_t bits, uint64_t by)
-{
-    return bits >> by % 64 | bits << (64 - by % 64) % 64;
-}
-
-// A sub-core is run in every cycle in which a parked warp is due, so only this one's can be.
-static void unpark(cw_subcore *subcore, cw_time now)
-{
-    if (subcore->wheel_cycle <= now) {
-        unsigned day = now % CW_WHEEL_CYCLES;
-        subcore->ready |= subcore->wheel[day];
-        subcore->wheel[day] = 0;
-        uint64_t days = subcore->wheel_days &= ~(1ULL << day);
-        subcore->wheel_cycle =
-            days ? now + (unsigned)__builtin_ctzll(rotate_right(days, day)) : CW_NEVER;
-    }
-    if (subcore->distant_cycle <= now) {
-        subcore->ready |= subcore->distant;
-        subcore->distant = 0;
-        subcore->distant_cycle = CW_NEVER;
-    }
-}
-
-static unsigned greedy_then_oldest(const cw_subcore *subcore, uint64_t candidates)
-{
-    if (candidates >> subcore->last & 1)
-        return subcore->last;
-    uint64_t oldest = UINT64_MAX;
-    CW_FOR_BITS(position, candidates)
-    oldest = cw_min(oldest, subcore->ages[position] * CW_SUBCORE_WARPS + position);
-    return oldest % CW_SUBCORE_WARPS;
-}
-
-static unsigned round_robin(const cw_subcore *subcore, uint64_t candidates)
-{
-    unsigned first = subcore->last + 1;
-    return (first + (unsigned)__builtin_ctzll(rotate_right(candidates, first))) % CW_SUBCORE_WARPS;
-}
-
-// A warp joins the active set by issuing, and may do so only while the set has room.
-static uint64_t candidates_of(const cw_subcore *subcore)
-{
-    if (!subcore->active_limit ||
-        (unsigned)__builtin_popcountll(subcore->active) < subcore->active_limit)
-        return subcore->ready;
-    return subcore->ready & subcore->active;
-}
-
-cw_resident *cw_subcore_choose(cw_subcore *subcore, cw_time lsu_cycle, cw_time now)
-{
-    unpark(subcore, now);
-    if (subcore->issue_cycle > now)
-        return NULL;
-    for (uint64_t candidates; (candidates = candidates_of(subcore));) {
-        unsigned position = subcore->policy == CW_SCHEDULER_GTO
-                                ? greedy_then_oldest(subcore, candidates)
-                                : round_robin(subcore, candidates);
-        cw_resident *warp = subcore->warps[position];
-        unsigned unit = warp->step->unit;
-        cw_time cycle = cw_max(subcore->unit_cycle[unit], unit == CW_UNIT_MEMORY ? lsu_cycle : 0);
-        uint64_t held = subcore->ready & subcore->wants[unit];
-        if (cycle <= now) {
-            if (warp->ready_cycle <= now)
-                return warp;
-            cycle = warp->ready_cycle;
-            held = 1ULL << position;
-        }
-        subcore->ready ^= held;
-        cw_subcore_park(subcore, held, cycle, now);
-    }
-    return NULL;
-}
-
-// The slots since the last issue are charged to what held up the warp that ends the gap: first to
-// what it waited for itself, and then to its unit.
-static void charge_gap(const cw_subcore *subcore, const cw_resident *warp, cw_counters *counters,
-                       cw_time now)
-{
-    uint64_t *const stalls[] = {[CW_STALL_DEPENDENCY] = &counters->stall_dependency,
-                                [CW_STALL_MEMORY] = &counters->stall_memory,
-                                [CW_STALL_BARRIER] = &counters->stall_barrier,
-                                [CW_STALL_FETCH] = &counters->stall_fetch,
-                                [CW_STALL_SLEEP] = &counters->stall_sleep};
-    cw_time own_wait_end = cw_max(warp->ready_cycle, subcore->issue_cycle);
-    *stalls[warp->stall] += own_wait_end - subcore->issue_cycle;
-    *(warp->step->unit == CW_UNIT_MEMORY ? &counters->stall_lsu : &counters->stall_unit) +=
-        now - own_wait_end;
-}
-
-void cw_subcore_issue(cw_subcore *subcore, const cw_resident *warp, cw_counters *counters,
-                      cw_time now)
-{
-    const cw_step *step = warp->step;
-    const uint64_t own = 1ULL << warp->position;
-    if (subcore->issue_cycle < now)
-        charge_gap(subcore, warp, counters, now);
-    counters->issued_instructions += step->slots;
-    counters->stall_register_bank += step->bank_cycles;
-    subcore->issue_cycle = now + step->slots + step->bank_cycles;
-    subcore->unit_cycle[step->unit] = now + step->interval;
-    subcore->ready ^= own;
-    subcore->wants[step->unit] ^= own;
-    subcore->active |= own;
-    subcore->last = warp->position;
-}
-
-void cw_subcore_starve(cw_subcore *subcore, const cw_resident *warp, cw_counters *counters,
-                       cw_time now)
-{
-    charge_gap(subcore, warp, counters, now);
-    counters->stall_fetch++;
-    subcore->issue_cycle = now + 1;
-}
-
-cw_time cw_subcore_book_result(cw_subcore *subcore, cw_time cycle)
-{
-    for (;; cycle++) {
-        uint32_t *entry = &subcore->bus[cycle % CW_BUS_CYCLES];
-        uint32_t stamp = (uint32_t)cycle << BUS_COUNT_BITS, booked = *entry - stamp;
-        booked = booked >> BUS_COUNT_BITS ? 0 : booked;
-        if (booked < subcore->bus_width) {
-            *entry = stamp + booked + 1;
-            return cycle;
-        }
-    }
-}
-
-void cw_subcore_plan(cw_subcore *subcore, cw_time now)
-{
-    cw_time issue = candidates_of(subcore) ? cw_max(subcore->issue_cycle, now + 1) : CW_NEVER;
-    subcore->next_cycle = cw_min(issue, cw_min(subcore->wheel_cycle, subcore->distant_cycle));
 }

@@ -82,21 +82,10 @@ static inline void cw_subcore_nudge(cw_subcore *subcore, cw_time now)
     subcore->next_cycle = cw_min(subcore->next_cycle, now);
 }
 
-// The warp that would issue now, or NULL. The load/store unit accepts nothing before lsu_cycle.
-cw_resident *cw_subcore_choose(cw_subcore *subcore, cw_time lsu_cycle, cw_time now);
-
-// Takes the chosen warp from the scheduler, and books its issue slots and its unit.
-void cw_subcore_issue(cw_subcore *subcore, const cw_resident *warp, cw_counters *counters,
-                      cw_time now);
-
-// Gives up this cycle's slot although the chosen warp could have used it.
-void cw_subcore_starve(cw_subcore *subcore, const cw_resident *warp, cw_counters *counters,
-                       cw_time now);
-
-// Books the result bus, and returns the first cycle from `cycle` on that had room.
-cw_time cw_subcore_book_result(cw_subcore *subcore, cw_time cycle);
-
-// Works out next_cycle, once a cycle's work is done.
-void cw_subcore_plan(cw_subcore *subcore, cw_time now);
+// Keeps a unit busy until a cycle.
+static inline void cw_subcore_occupy(cw_subcore *subcore, cw_unit unit, cw_time cycle)
+{
+    subcore->unit_cycle[unit] = cw_max(subcore->unit_cycle[unit], cycle);
+}
 
 #endif

@@ -269,6 +269,9 @@ void cw_copies_start(cw_dispatcher *dispatcher, cw_task *task)
         &dispatcher->copies.engines[kind == CW_COMMAND_COPY_TO_DEVICE ? CW_TO_DEVICE
                                     : kind == CW_COMMAND_COPY_TO_HOST ? CW_TO_HOST
                                                                       : CW_ON_DEVICE];
+    if (kind != CW_COMMAND_COPY_TO_HOST)
+        cw_region_expect_writes(&dispatcher->heap.store, task->command.address - CW_DEVICE_BASE,
+                                task->command.bytes);
     cw_list_append(&engine->queued, &task->event);
     if (engine->phase == CW_COPY_IDLE)
         take_next_task(dispatcher, engine);

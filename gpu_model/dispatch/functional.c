@@ -71,8 +71,7 @@ static void run_warp(cw_functional *run, cw_warp *warp, cw_counters *counters)
 static cw_status run_block(cw_functional *run, cw_block *block, cw_counters *counters,
                            cw_error *message)
 {
-    CW_FOR_BITS(index, block->live_warps & ~block->waiting_warps)
-    {
+    CW_FOR_BITS (index, block->live_warps & ~block->waiting_warps) {
         cw_warp *warp = &block->warps[index];
         run_warp(run, warp, counters);
         if (warp->state == CW_WARP_FAULTED)

@@ -82,8 +82,7 @@ static void find_due(cw_engine *engine)
     for (uint32_t i = CW_LEADER + 1; !engine->sleep && i < engine->count; i++)
         engine->due[engine->due_count++] = engine->processes[i];
     for (uint32_t first = 0; engine->sleep && first < engine->count; first += 64) {
-        CW_FOR_BITS(bit, engine->awake[first / 64])
-        {
+        CW_FOR_BITS (bit, engine->awake[first / 64]) {
             cw_process *process = engine->processes[first + bit];
             if (process->index != CW_LEADER && cw_process_next(process) < engine->until)
                 engine->due[engine->due_count++] = process;
@@ -95,8 +94,7 @@ static void find_next_cycle(cw_engine *engine)
 {
     engine->next_cycle = CW_NEVER;
     for (uint32_t first = 0; first < engine->count; first += 64) {
-        CW_FOR_BITS(bit, engine->awake[first / 64])
-        {
+        CW_FOR_BITS (bit, engine->awake[first / 64]) {
             cw_time next = cw_process_next(engine->processes[first + bit]);
             if (next == CW_NEVER)
                 engine->awake[first / 64] &= ~(1ULL << bit);

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 
 // A multiple of every page size in use.
-enum { PAGE_BYTES = 64 << 10 };
+enum { PAGE_BYTES = 64 << 10, LARGE_PAGE_BYTES = 2 << 20 };
 
 bool cw_region_reserve(cw_region *region, size_t bytes)
 {
@@ -25,6 +25,17 @@ void cw_region_release(cw_region *region)
     if (region->base)
         munmap(region->base, region->bytes);
     *region = (cw_region){0};
+}
+
+void cw_region_expect_writes(const cw_region *region, size_t offset, size_t bytes)
+{
+    // It is only advice, so a short part is not worth the call, and failure does not matter.
+    if (bytes < LARGE_PAGE_BYTES / 2)
+        return;
+    uintptr_t base = (uintptr_t)region->base, start = base + offset;
+    uintptr_t end = cw_min(cw_round_up(start + bytes, LARGE_PAGE_BYTES), base + region->bytes);
+    start = cw_max(start - start % LARGE_PAGE_BYTES, base);
+    (void)madvise((void *)start, end - start, MADV_HUGEPAGE);
 }
 
 void cw_region_clear(cw_region *region, size_t offset, size_t bytes)

@@ -13,6 +13,9 @@ typedef struct cw_region {
 bool cw_region_reserve(cw_region *region, size_t bytes);
 void cw_region_release(cw_region *region);
 
+// Says that all of a part is about to be written, which lets the host use large pages for it.
+void cw_region_expect_writes(const cw_region *region, size_t offset, size_t bytes);
+
 // Zeroes a part, and gives the whole pages in it back to the host.
 void cw_region_clear(cw_region *region, size_t offset, size_t bytes);
 

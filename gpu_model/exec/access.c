@@ -12,27 +12,42 @@ static inline __attribute__((always_inline)) void gather(uint8_t *to, cw_window 
                                                          uint32_t lanes, size_t bytes)
 {
     if (lanes == CW_ALL_LANES) {
-#pragma GCC unroll 8
+#pragma GCC unroll 32
         for (size_t lane = 0; lane < CW_LANES; lane++)
             memcpy(to + lane * bytes, from.base + (from.offsets->lane[lane] & from.mask), bytes);
         return;
     }
-    CW_FOR_BITS(lane, lanes)
-    memcpy(to + lane * bytes, from.base + (from.offsets->lane[lane] & from.mask), bytes);
+    CW_FOR_BITS (lane, lanes)
+        memcpy(to + lane * bytes, from.base + (from.offsets->lane[lane] & from.mask), bytes);
 }
 
 static inline __attribute__((always_inline)) void
 scatter(cw_window to, const uint8_t *from, size_t stride, uint32_t lanes, size_t bytes)
 {
-    CW_FOR_BITS(lane, lanes)
-    memcpy(to.base + (to.offsets->lane[lane] & to.mask), from + lane * stride, bytes);
+    CW_FOR_BITS (lane, lanes)
+        memcpy(to.base + (to.offsets->lane[lane] & to.mask), from + lane * stride, bytes);
+}
+
+// Whether these lanes' bytes lie in memory just as they do in the one register.
+static bool is_one_run(cw_window window, unsigned elements, cw_operand operand, unsigned bytes)
+{
+    return window.contiguous && elements == 1 && operand.bytes == bytes;
+}
+
+static uint8_t *first_byte(cw_window window, uint32_t lanes)
+{
+    return window.base + (window.offsets->lane[cw_first_lane(lanes)] & window.mask);
+}
+
+static uint8_t *first_value(const cw_banks *banks, cw_operand operand, uint32_t lanes)
+{
+    return (uint8_t *)cw_operand_at(banks, operand) + cw_first_lane(lanes) * operand.bytes;
 }
 
 static void load_extending(const cw_banks *banks, cw_operand result, cw_type type, uint32_t lanes,
                            cw_window from)
 {
-    CW_FOR_BITS(lane, lanes)
-    {
+    CW_FOR_BITS (lane, lanes) {
         const uint8_t *at = from.base + (from.offsets->lane[lane] & from.mask);
         uint64_t bits = 0;
         switch (cw_types[type].bytes) {
@@ -47,6 +62,11 @@ static void load_extending(const cw_banks *banks, cw_operand result, cw_type typ
 void cw_access_load(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, cw_window from)
 {
     const unsigned bytes = cw_types[inst->memory.type].bytes;
+    if (is_one_run(from, inst->result_count, inst->operands[0], bytes)) {
+        memcpy(first_value(banks, inst->operands[0], lanes), first_byte(from, lanes),
+               cw_count_bits(lanes) * bytes);
+        return;
+    }
     for (unsigned i = 0; i < inst->result_count; i++, from.base += bytes) {
         const cw_operand result = inst->operands[i];
         if (bytes != result.bytes)
@@ -61,6 +81,11 @@ void cw_access_load(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, 
 void cw_access_store(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, cw_window to)
 {
     const unsigned bytes = cw_types[inst->memory.type].bytes;
+    if (is_one_run(to, inst->source_count - 1U, cw_source(inst, 1), bytes)) {
+        memcpy(first_byte(to, lanes), first_value(banks, cw_source(inst, 1), lanes),
+               cw_count_bits(lanes) * bytes);
+        return;
+    }
     for (unsigned i = 1; i < inst->source_count; i++, to.base += bytes) {
         const cw_operand value = cw_source(inst, i);
         const uint8_t *from = cw_operand_at(banks, value);
@@ -104,14 +129,13 @@ static void do_lanes(const cw_access *access, const cw_warp *warp, uint32_t lane
                      cw_atomic *atomic)
 {
     const cw_inst *inst = access->inst;
-    const cw_window window = {base, &access->offsets, UINT32_MAX};
+    const cw_window window = {base, &access->offsets, UINT32_MAX, access->contiguous};
     if (inst->kind == CW_INST_LOAD) {
         cw_access_load(inst, &warp->banks, lanes, window);
     } else if (inst->kind == CW_INST_STORE) {
         cw_access_store(inst, &warp->banks, lanes, window);
     } else {
-        CW_FOR_BITS(lane, lanes)
-        {
+        CW_FOR_BITS (lane, lanes) {
             uint8_t value[2 * sizeof(uint64_t)];
             cw_atomic_pack(inst, &warp->banks, lane, value);
             atomic(base + access->offsets.lane[lane], value);
@@ -124,15 +148,19 @@ void cw_access_do_private(const cw_access *access, const cw_warp *warp)
 {
     const cw_grid *grid = warp->block->grid;
     cw_atomic *atomic = access->inst->memory.private_atomic;
+    if (access->lanes[CW_SPACE_SHARED] == CW_ALL_LANES) {
+        do_lanes(access, warp, CW_ALL_LANES, warp->block->shared, atomic);
+        return;
+    }
     uint8_t *const bases[CW_SPACE_COUNT] = {[CW_SPACE_SHARED] = warp->block->shared,
                                             [CW_SPACE_CONST] = grid->constants,
                                             [CW_SPACE_PARAM] = grid->parameters};
     for (cw_space space = CW_SPACE_GLOBAL + 1; space < CW_SPACE_COUNT; space++)
         if (access->lanes[space] && space != CW_SPACE_LOCAL)
             do_lanes(access, warp, access->lanes[space], bases[space], atomic);
-    CW_FOR_BITS(lane, access->lanes[CW_SPACE_LOCAL])
-    do_lanes(access, warp, 1U << lane, warp->local + lane * grid->space_bytes[CW_SPACE_LOCAL],
-             atomic);
+    CW_FOR_BITS (lane, access->lanes[CW_SPACE_LOCAL])
+        do_lanes(access, warp, 1U << lane, warp->local + lane * grid->space_bytes[CW_SPACE_LOCAL],
+                 atomic);
 }
 
 void cw_access_do_global(const cw_access *access, const cw_warp *warp)

@@ -5,12 +5,18 @@
 #include "gpu_model/exec/lanes.h"
 #include "gpu_model/exec/warp.h"
 
+#define CW_SCATTERED UINT32_MAX
+
 typedef struct cw_access {
     cw_words offsets; // within the lane's space; for global memory, the low half of the physical
     cw_words lines;   // global memory only: the physical address over 128
     const cw_inst *inst;
     uint32_t lanes[CW_SPACE_COUNT]; // those that point into each space
     uint32_t bytes;                 // a lane
+    // If all 32 lanes point into one object, and none before lane 0: at least the distance of the
+    // furthest from it. Otherwise CW_SCATTERED.
+    uint32_t spread;
+    bool contiguous; // each of the 32 lanes starts where the one before it ends
 } cw_access;
 
 static inline unsigned cw_access_elements(const cw_inst *inst)
@@ -33,6 +39,7 @@ typedef struct cw_window {
     uint8_t *base;
     const cw_words *offsets;
     uint32_t mask;
+    bool contiguous; // as in cw_access; the lanes then given are consecutive
 } cw_window;
 
 void cw_access_load(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, cw_window from);

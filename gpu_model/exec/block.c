@@ -88,8 +88,8 @@ static void resume(cw_warp *warp, const cw_barrier *barrier)
         const cw_path *path = &warp->paths->paths[i];
         const cw_inst *inst = warp->insts + path->pc;
         if (inst->barrier == CW_BARRIER_POPC) {
-            CW_FOR_BITS(lane, path->mask)
-            cw_lane_write(&warp->banks, inst->operands[0], lane, barrier->true_threads);
+            CW_FOR_BITS (lane, path->mask)
+                cw_lane_write(&warp->banks, inst->operands[0], lane, barrier->true_threads);
         } else if (inst->barrier > CW_BARRIER_POPC) {
             bool holds = inst->barrier == CW_BARRIER_OR ? barrier->true_threads > 0
                                                         : barrier->true_threads == barrier->threads;
@@ -108,8 +108,8 @@ static uint32_t release_if_complete(cw_block *block, cw_barrier *barrier)
     if (!barrier->arrived_warps || barrier->arrived_warps < expected)
         return 0;
     uint32_t released = barrier->waiting;
-    CW_FOR_BITS(index, released)
-    resume(&block->warps[index], barrier);
+    CW_FOR_BITS (index, released)
+        resume(&block->warps[index], barrier);
     block->waiting_warps &= ~released;
     *barrier = (cw_barrier){0};
     return released;

@@ -3,8 +3,7 @@
 #define CW_LANES_H
 
 #include "gpu_model/isa/inst.h"
-
-typedef uint32_t cw_quad __attribute__((vector_size(16), may_alias));
+#include "gpu_model/quad.h"
 
 enum { CW_QUADS = CW_LANES / 4 };
 
@@ -14,19 +13,18 @@ typedef union cw_words {
     cw_quad quad[CW_QUADS];
 } cw_words;
 
-static inline uint32_t cw_quad_any(cw_quad quad)
-{
-    return quad[0] | quad[1] | quad[2] | quad[3];
-}
-
 // The lanes in which the bits of `mask` equal `value`.
 static inline uint32_t cw_lanes_equal(const cw_words *words, uint32_t mask, uint32_t value)
 {
-    cw_quad found = {0}, bit = {1, 2, 4, 8};
-#pragma GCC unroll 8
-    for (unsigned i = 0; i < CW_QUADS; i++, bit <<= 4)
-        found |= (cw_quad)((words->quad[i] & mask) == value) & bit;
-    return cw_quad_any(found);
+    uint32_t lanes = 0;
+#pragma GCC unroll 2
+    for (unsigned i = 0; i < CW_QUADS; i += 4) {
+        const cw_quad *q = words->quad + i;
+        lanes |= cw_bits_of_four((q[0] & mask) == value, (q[1] & mask) == value,
+                                 (q[2] & mask) == value, (q[3] & mask) == value)
+                 << 4 * i;
+    }
+    return lanes;
 }
 
 static inline unsigned cw_first_lane(uint32_t lanes)

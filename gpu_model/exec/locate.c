@@ -14,22 +14,43 @@ static void add_offset(const cw_inst *inst, const cw_banks *banks, cw_words *low
 {
     const cw_operand base = cw_source(inst, 0);
     const cw_quad *quads = cw_operand_at(banks, base);
-    const uint32_t offset_low = (uint32_t)inst->memory.offset;
-    const uint32_t offset_high = (uint32_t)((uint64_t)inst->memory.offset >> 32);
+    const uint64_t offset = (uint64_t)inst->memory.offset;
     if (base.bytes == 4) {
+#pragma GCC unroll 8
         for (unsigned i = 0; i < CW_QUADS; i++) {
-            low->quad[i] = quads[i] + offset_low;
+            low->quad[i] = quads[i] + (uint32_t)offset;
             high->quad[i] = (cw_quad){0};
         }
         return;
     }
+    typedef uint64_t pair __attribute__((vector_size(16)));
+
+#pragma GCC unroll 8
     for (unsigned i = 0; i < CW_QUADS; i++, quads += 2) {
-        cw_quad sum = __builtin_shufflevector(quads[0], quads[1], 0, 2, 4, 6) + offset_low;
-        cw_quad minus_carry = (cw_quad)(sum < offset_low);
-        low->quad[i] = sum;
-        high->quad[i] =
-            __builtin_shufflevector(quads[0], quads[1], 1, 3, 5, 7) + offset_high - minus_carry;
+        cw_quad one = (cw_quad)((pair)quads[0] + offset),
+                other = (cw_quad)((pair)quads[1] + offset);
+        low->quad[i] = __builtin_shufflevector(one, other, 0, 2, 4, 6);
+        high->quad[i] = __builtin_shufflevector(one, other, 1, 3, 5, 7);
     }
+}
+
+// Most accesses are compact, and knowing that spares a look at each lane, here and later.
+static void find_shape(cw_access *access, const cw_words *high)
+{
+    const uint32_t first = access->offsets.lane[0], upper = high->lane[0], bytes = access->bytes;
+    cw_quad spread = {0}, gaps = {0}, uppers = {0}, expected = {0, bytes, 2 * bytes, 3 * bytes};
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < CW_QUADS; i++, expected += 4 * bytes) {
+        cw_quad distance = access->offsets.quad[i] - first;
+        spread |= distance;
+        gaps |= distance ^ expected;
+        uppers |= high->quad[i] ^ upper;
+    }
+    uint32_t furthest = cw_quad_any(spread);
+    if (cw_bits_of(uppers == 0) != 0xf || furthest > UINT32_MAX - first)
+        return;
+    access->spread = furthest;
+    access->contiguous = cw_bits_of(gaps == 0) == 0xf;
 }
 
 // Those lanes that are aligned, have this upper half, and have a lower half from least to most.
@@ -89,8 +110,10 @@ static uint32_t locate_like(cw_access *access, cw_warp *warp, const cw_words *hi
     } else if (inst->kind != CW_INST_LOAD && !cw_spaces[space].writable) {
         fault.kind = CW_FAULT_READ_ONLY;
     } else {
-        lanes &= lanes_within(access, high, upper, (uint32_t)cw_max(range.start, floor),
-                              (uint32_t)cw_min(range.end - access->bytes, floor | UINT32_MAX));
+        if (access->spread & (access->bytes - 1) ||
+            access->spread > range.end - address - access->bytes || access->spread == CW_SCATTERED)
+            lanes &= lanes_within(access, high, upper, (uint32_t)cw_max(range.start, floor),
+                                  (uint32_t)cw_min(range.end - access->bytes, floor | UINT32_MAX));
         access->lanes[space] |= lanes;
         return lanes;
     }
@@ -108,13 +131,23 @@ bool cw_access_locate(cw_access *access, cw_warp *warp, uint32_t lanes)
     memset(access->lanes, 0, sizeof access->lanes);
     cw_words high;
     add_offset(inst, &warp->banks, &access->offsets, &high);
-    while (lanes) {
+    access->spread = CW_SCATTERED;
+    access->contiguous = false;
+    if (lanes == CW_ALL_LANES)
+        find_shape(access, &high);
+    for (;;) {
         uint32_t located = locate_like(access, warp, &high, lanes);
         if (!located)
             return false;
-        lanes ^= located;
+        if (!(lanes ^= located))
+            break;
+        access->spread = CW_SCATTERED;
+        access->contiguous = false;
     }
-    for (unsigned i = 0; access->lanes[CW_SPACE_GLOBAL] && i < CW_QUADS; i++)
+    if (!access->lanes[CW_SPACE_GLOBAL])
+        return true;
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < CW_QUADS; i++)
         access->lines.quad[i] = (high.quad[i] - (uint32_t)(CW_DEVICE_BASE >> 32))
                                     << (32 - LINE_SHIFT) |
                                 access->offsets.quad[i] >> LINE_SHIFT;

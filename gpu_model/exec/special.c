@@ -69,6 +69,6 @@ void cw_special_read(const cw_warp *warp, const cw_inst *inst, uint32_t lanes)
         memcpy(cw_operand_at(&warp->banks, result), &values, sizeof values);
         return;
     }
-    CW_FOR_BITS(lane, lanes)
-    cw_lane_write(&warp->banks, result, lane, values.lane[lane]);
+    CW_FOR_BITS (lane, lanes)
+        cw_lane_write(&warp->banks, result, lane, values.lane[lane]);
 }

@@ -27,8 +27,7 @@ static void branch(cw_warp *warp, const cw_inst *inst, uint32_t taken, cw_counte
 static void jump(cw_warp *warp, const cw_inst *inst, uint32_t lanes, cw_counters *counters)
 {
     const cw_words *targets = cw_operand_at(&warp->banks, cw_source(inst, 0));
-    CW_FOR_BITS(lane, lanes)
-    {
+    CW_FOR_BITS (lane, lanes) {
         if (targets->lane[lane] >= warp->block->grid->kernel->inst_count) {
             cw_fault_raise(warp, (cw_fault){.kind = CW_FAULT_JUMP, .lane = (uint32_t)lane});
             return;
@@ -165,15 +164,15 @@ void cw_warp_read_clock(const cw_warp *warp, uint32_t lanes, uint64_t cycle, uin
         value >>= 32;
     if (cw_specials[inst->special].bytes == 4)
         value = (uint32_t)value;
-    CW_FOR_BITS(lane, lanes)
-    cw_lane_write(&warp->banks, inst->operands[0], lane, value);
+    CW_FOR_BITS (lane, lanes)
+        cw_lane_write(&warp->banks, inst->operands[0], lane, value);
 }
 
 uint64_t cw_warp_sleep_ns(const cw_warp *warp, uint32_t lanes)
 {
     uint64_t longest = 0;
-    CW_FOR_BITS(lane, lanes)
-    longest =
-        cw_max(longest, cw_lane_read(&warp->banks, cw_source(warp->insts + warp->pc, 0), lane));
+    CW_FOR_BITS (lane, lanes)
+        longest =
+            cw_max(longest, cw_lane_read(&warp->banks, cw_source(warp->insts + warp->pc, 0), lane));
     return cw_min(longest, LONGEST_SLEEP_NS);
 }

@@ -13,8 +13,8 @@ uint32_t cw_sync_members(const cw_warp *warp, const cw_inst *inst, uint32_t lane
         return 0;
     const cw_words *masks = cw_operand_at(&warp->banks, cw_source(inst, inst->source_count - 1U));
     uint32_t members = 0;
-    CW_FOR_BITS(lane, lanes)
-    members |= masks->lane[lane];
+    CW_FOR_BITS (lane, lanes)
+        members |= masks->lane[lane];
     return members & warp->live;
 }
 
@@ -51,8 +51,8 @@ static void copy_lanes(const cw_banks *to_banks, cw_operand to, const cw_banks *
         cw_predicate_write(to_banks, to, lanes, cw_predicate_at(from_banks, from));
         return;
     }
-    CW_FOR_BITS(lane, lanes)
-    cw_lane_write(to_banks, to, lane, cw_lane_read(from_banks, from, lane));
+    CW_FOR_BITS (lane, lanes)
+        cw_lane_write(to_banks, to, lane, cw_lane_read(from_banks, from, lane));
 }
 
 // Each path may name registers of its own, so the operands are gathered for one common run.

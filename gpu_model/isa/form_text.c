@@ -97,8 +97,8 @@ static const char *add_word(cw_form *form, const char *word)
 static bool fail_needing(cw_error *error, uint64_t choices, const char *const *names)
 {
     cw_fail_more(error, "it needs%s", choices & (choices - 1) ? " one of" : "");
-    CW_FOR_BITS(choice, choices)
-    cw_fail_more(error, " .%s", names[choice]);
+    CW_FOR_BITS (choice, choices)
+        cw_fail_more(error, " .%s", names[choice]);
     return false;
 }
 
@@ -175,8 +175,8 @@ static void append(char *text, size_t size, const char *word)
 
 static void append_flags(char *text, size_t size, unsigned flags)
 {
-    CW_FOR_BITS(flag, flags)
-    append(text, size, flag_names[flag]);
+    CW_FOR_BITS (flag, flags)
+        append(text, size, flag_names[flag]);
 }
 
 void cw_form_print(const cw_form *form, char *text, size_t size)

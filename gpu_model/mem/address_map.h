@@ -7,7 +7,8 @@
 #include "gpu_model/mem/tags.h"
 
 typedef struct cw_address_map {
-    uint32_t partitions, slices_per_partition;
+    cw_divisor partitions, slices;
+    uint32_t slices_per_partition;
     uint32_t chunk_shift; // log2 of the consecutive lines that go to one slice
 } cw_address_map;
 
@@ -20,7 +21,8 @@ typedef struct cw_home {
 static inline cw_address_map cw_address_map_of(const cw_config *config)
 {
     return (cw_address_map){
-        .partitions = (uint32_t)config->dram_channels,
+        .partitions = cw_divisor_of(config->dram_channels),
+        .slices = cw_divisor_of(config->dram_channels * config->l2_slices_per_channel),
         .slices_per_partition = (uint32_t)config->l2_slices_per_channel,
         .chunk_shift = (uint32_t)__builtin_ctzll(config->l2_interleave_bytes / CW_LINE_BYTES),
     };
@@ -30,12 +32,12 @@ static inline cw_address_map cw_address_map_of(const cw_config *config)
 // stride keeps to one.
 static inline cw_home cw_home_of(const cw_address_map *map, uint32_t line)
 {
-    uint32_t slices = map->partitions * map->slices_per_partition;
-    uint32_t chunk = line >> map->chunk_shift, round = chunk / slices;
-    uint32_t slice = (chunk + cw_scatter(round)) % slices;
+
+    uint32_t chunk = line >> map->chunk_shift, round = cw_quotient(chunk, map->slices);
+    uint32_t slice = cw_remainder(chunk + cw_scatter(round), map->slices);
     return (cw_home){
-        .partition = (uint16_t)(slice % map->partitions),
-        .slice = (uint16_t)(slice / map->partitions),
+        .partition = (uint16_t)cw_remainder(slice, map->partitions),
+        .slice = (uint16_t)cw_quotient(slice, map->partitions),
         .slice_line = (round << map->chunk_shift) + (line - (chunk << map->chunk_shift)),
     };
 }

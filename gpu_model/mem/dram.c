@@ -16,6 +16,7 @@ typedef struct request {
 typedef struct bank_queue {
     request *oldest;
     request *next; // the one to serve: the oldest for the open row, or else the oldest
+    uint64_t next_order;
 } bank_queue;
 
 typedef struct command {
@@ -28,8 +29,8 @@ struct cw_dram {
     cw_clock clock;
     cw_pool requests;
     cw_list arriving, answered;
-    bank_queue queues[2][CW_MAX_BANKS]; // these three by cw_memory_kind
-    uint64_t busy_banks[2];
+    bank_queue queues[2][CW_MAX_BANKS];   // these by cw_memory_kind
+    uint64_t busy_banks[2], hit_banks[2]; // those with a `next`, and with its row open
     uint64_t queued[2];
     uint32_t serving; // the kind of the current batch
     uint64_t served;  // in that batch
@@ -97,13 +98,18 @@ static void choose_next(cw_dram *dram, uint32_t kind, uint64_t bank)
     while (hit && !hits_open_row(dram, hit))
         hit = younger(hit);
     queue->next = hit ? hit : queue->oldest;
+    dram->hit_banks[kind] &= ~(1ULL << bank);
+    if (queue->next) {
+        queue->next_order = queue->next->event.order;
+        dram->hit_banks[kind] |= (uint64_t)hits_open_row(dram, queue->next) << bank;
+    }
 }
 
 static void choose_next_in_banks(cw_dram *dram, uint64_t banks)
 {
     for (uint32_t kind = CW_MEMORY_READ; kind <= CW_MEMORY_WRITE; kind++)
-        CW_FOR_BITS(bank, banks & dram->busy_banks[kind])
-    choose_next(dram, kind, bank);
+        CW_FOR_BITS (bank, banks & dram->busy_banks[kind])
+            choose_next(dram, kind, bank);
 }
 
 // Turning the bus round is dear, so writes wait until there are many, or no reads. Neither kind
@@ -172,30 +178,33 @@ static command command_for(const cw_dram *dram, request *asked)
     return (command){cw_max(allowed, dram->now), asked};
 }
 
+// Orders commands by their cycle and then by their request's age, with the bank in the low bits.
+static uint64_t rank_of(const cw_dram *dram, cw_time allowed, uint64_t bank)
+{
+    uint32_t age = (uint32_t)(dram->submitted - dram->queues[dram->serving][bank].next_order);
+    return ((cw_max(allowed, dram->now) - dram->now) << 32 | ~age) * CW_MAX_BANKS + bank;
+}
+
 // Among the banks of the current batch, the command that can go first; of those, the oldest.
 static command first_ready(const cw_dram *dram)
 {
-    command best = {CW_NEVER, NULL};
-    uint64_t best_rank = UINT64_MAX;
-    CW_FOR_BITS(bank, dram->busy_banks[dram->serving])
-    {
-        command other = command_for(dram, dram->queues[dram->serving][bank].next);
-        uint64_t youth = UINT32_MAX - (uint32_t)(dram->submitted - other.request->event.order);
-        uint64_t rank = (other.cycle - dram->now) << 32 | youth;
-        if (rank < best_rank) {
-            best_rank = rank;
-            best = other;
-        }
-    }
-    return best;
+    const uint32_t kind = dram->serving;
+    if (!dram->busy_banks[kind])
+        return (command){CW_NEVER, NULL};
+    uint64_t best = UINT64_MAX;
+    CW_FOR_BITS (bank, dram->hit_banks[kind])
+        best = cw_min(best, rank_of(dram, cw_dram_column_at(&dram->device, bank, kind), bank));
+    CW_FOR_BITS (bank, dram->busy_banks[kind] ^ dram->hit_banks[kind])
+        best = cw_min(best, rank_of(dram, cw_dram_row_command_at(&dram->device, bank), bank));
+    return (command){dram->now + (best / CW_MAX_BANKS >> 32),
+                     dram->queues[kind][best % CW_MAX_BANKS].next};
 }
 
 static command first_come(const cw_dram *dram)
 {
     request *oldest = NULL;
     for (uint32_t kind = CW_MEMORY_READ; kind <= CW_MEMORY_WRITE; kind++) {
-        CW_FOR_BITS(bank, dram->busy_banks[kind])
-        {
+        CW_FOR_BITS (bank, dram->busy_banks[kind]) {
             request *other = dram->queues[kind][bank].oldest;
             if (!oldest || other->event.order < oldest->event.order)
                 oldest = other;

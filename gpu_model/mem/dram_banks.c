@@ -95,15 +95,13 @@ uint64_t cw_dram_refresh(cw_dram_banks *device)
                          ? 1ULL << device->refreshes % config->dram_banks
                          : UINT64_MAX >> (64 - config->dram_banks);
     cw_time start = device->refresh_at;
-    CW_FOR_BITS(bank, banks)
-    {
+    CW_FOR_BITS (bank, banks) {
         const cw_dram_bank *state = &device->banks[bank];
         delay(&start, state->open_row == CW_NO_ROW
                           ? state->activate_at
                           : cw_max(state->precharge_at, device->refresh_at) + config->dram_rp);
     }
-    CW_FOR_BITS(bank, banks)
-    {
+    CW_FOR_BITS (bank, banks) {
         device->banks[bank].open_row = CW_NO_ROW;
         device->banks[bank].activate_at = start + config->dram_rfc;
     }

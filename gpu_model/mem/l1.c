@@ -32,11 +32,10 @@ void cw_l1_fill(cw_l1 *l1, cw_l1_line *held, const cw_packet *reply)
     if (!cw_tags_holds(&l1->tags, held->set, held->way, reply->line))
         return;
     unsigned expected = 0;
-    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++) {
-        bool is_expected = held->filling[sector] == reply;
-        expected |= (unsigned)is_expected << sector;
-        held->filling[sector] = is_expected ? NULL : held->filling[sector];
-    }
+    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
+        expected |= (unsigned)(held->fills[sector] == reply) << sector;
+    expected &= held->filling;
+    held->filling ^= expected;
     cw_copy_sectors(cw_l1_data(l1, held), reply->data, expected);
     held->valid |= expected;
 }

@@ -6,11 +6,11 @@
 #include "gpu_model/mem/packet.h"
 
 typedef struct cw_l1_line {
-    // For each sector that is not valid, the read that will fill it, or NULL. A read that has been
-    // struck from here still answers those who wait for it, but fills nothing.
-    cw_packet *filling[CW_LINE_SECTORS];
+    // For each sector in `filling`, the read that will bring it. A read that is no longer named
+    // here still answers those who wait for it, but fills nothing.
+    cw_packet *fills[CW_LINE_SECTORS];
     uint32_t set, way;
-    uint8_t valid;
+    uint8_t valid, filling;
 } cw_l1_line;
 
 typedef struct cw_l1 {
@@ -52,8 +52,15 @@ static inline uint8_t *cw_l1_data(const cw_l1 *l1, const cw_l1_line *held)
 static inline void cw_l1_drop(cw_l1_line *held, unsigned sectors)
 {
     held->valid &= ~sectors;
-    CW_FOR_BITS(sector, sectors)
-    held->filling[sector] = NULL;
+    held->filling &= ~sectors;
+}
+
+static inline void cw_l1_expect(cw_l1_line *held, cw_packet *read)
+{
+    held->filling |= read->sectors;
+#pragma GCC unroll 4
+    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
+        held->fills[sector] = read->sectors >> sector & 1 ? read : held->fills[sector];
 }
 
 // Takes from a read's reply the sectors that the line still expects of it.

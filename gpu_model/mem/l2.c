@@ -110,8 +110,7 @@ static void replace(cw_l2 *slice, place where, uint32_t slice_line)
 static void write_sectors(cw_l2 *slice, place where, const cw_packet *packet, cw_time now)
 {
     cw_l2_line *line = where.line;
-    CW_FOR_BITS(sector, packet->sectors & ~line->valid)
-    {
+    CW_FOR_BITS (sector, packet->sectors & ~line->valid) {
         line->written[sector] |= packet->written[sector];
         // A sector that is being fetched becomes valid with its fill, which others wait for.
         if (line->written[sector] == UINT32_MAX && !(line->pending >> sector & 1))

@@ -20,8 +20,7 @@ static void write_sector(uint8_t *to, const uint8_t *from, uint32_t written)
 
 void cw_packet_write(const cw_packet *packet, unsigned sectors, uint8_t *line)
 {
-    CW_FOR_BITS(sector, sectors)
-    {
+    CW_FOR_BITS (sector, sectors) {
         size_t at = sector * CW_SECTOR_BYTES;
         write_sector(line + at, packet->data + at, packet->written[sector]);
     }

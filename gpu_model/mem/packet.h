@@ -49,8 +49,8 @@ static inline void cw_copy_sectors(uint8_t *to, const uint8_t *from, unsigned se
         memcpy(to, from, CW_LINE_BYTES);
         return;
     }
-    CW_FOR_BITS(sector, sectors)
-    memcpy(to + sector * CW_SECTOR_BYTES, from + sector * CW_SECTOR_BYTES, CW_SECTOR_BYTES);
+    CW_FOR_BITS (sector, sectors)
+        memcpy(to + sector * CW_SECTOR_BYTES, from + sector * CW_SECTOR_BYTES, CW_SECTOR_BYTES);
 }
 
 // Stores the written bytes of these sectors of a write in a copy of its line.

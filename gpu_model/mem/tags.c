@@ -5,10 +5,10 @@
 
 bool cw_tags_init(cw_tags *tags, uint32_t sets, uint32_t most_ways)
 {
-    uint32_t stride = (uint32_t)cw_round_up(most_ways, 4);
+    uint32_t stride = (uint32_t)cw_round_up(most_ways, CW_WAY_GROUP);
     *tags = (cw_tags){
         .words = calloc((size_t)sets * 2 * stride, sizeof(uint32_t)),
-        .sets = sets,
+        .sets = cw_divisor_of(sets),
         .ways = most_ways,
         .stride = stride,
         .clock = CW_AGE_FIRST,
@@ -24,23 +24,33 @@ void cw_tags_release(cw_tags *tags)
 void cw_tags_reset(cw_tags *tags, uint32_t ways)
 {
     if (tags->clock != CW_AGE_FIRST)
-        memset(tags->words, 0, (size_t)tags->sets * 2 * tags->stride * sizeof(uint32_t));
+        memset(tags->words, 0, (size_t)tags->sets.value * 2 * tags->stride * sizeof(uint32_t));
     tags->ways = ways;
     tags->clock = CW_AGE_FIRST;
+}
+
+static cw_truths lesser(cw_truths a, cw_truths b)
+{
+    return b ^ ((a ^ b) & (a < b));
 }
 
 uint32_t cw_tags_victim(const cw_tags *tags, uint32_t set)
 {
     const uint32_t *ages = cw_tags_of(tags, set) + tags->stride;
-    uint64_t oldest = (uint64_t)CW_AGE_PINNED << 32;
-    for (uint32_t way = 0; way < tags->ways; way++)
-        oldest = cw_min(oldest, (uint64_t)ages[way] << 32 | way);
-    return oldest >> 32 == CW_AGE_PINNED ? CW_NO_WAY : (uint32_t)oldest;
+    const cw_truths pinned = (cw_truths){0} + CW_AGE_PINNED;
+    cw_truths least = pinned, ways = {0, 1, 2, 3};
+    for (uint32_t way = 0; way < tags->ways; way += 4, ways += 4) {
+        cw_truths absent = pinned & (ways >= (int32_t)tags->ways);
+        least = lesser(least, (cw_truths) * (const cw_quad *)(ages + way) | absent);
+    }
+    least = lesser(least, __builtin_shufflevector(least, least, 2, 3, 0, 1));
+    uint32_t oldest = (uint32_t)(least[0] < least[1] ? least[0] : least[1]);
+    return oldest == CW_AGE_PINNED ? CW_NO_WAY : cw_tags_search(tags, ages, oldest);
 }
 
 void cw_tags_halve_ages(cw_tags *tags)
 {
-    for (uint32_t set = 0; set < tags->sets; set++) {
+    for (uint32_t set = 0; set < tags->sets.value; set++) {
         uint32_t *ages = cw_tags_of(tags, set) + tags->stride;
         for (uint32_t way = 0; way < tags->ways; way++)
             if (ages[way] >= CW_AGE_FIRST && ages[way] != CW_AGE_PINNED)

@@ -4,12 +4,17 @@
 #define CW_TAGS_H
 
 #include "gpu_model/basics.h"
+#include "gpu_model/engine/divisor.h"
+#include "gpu_model/quad.h"
 
 #define CW_NO_WAY UINT32_MAX
 
+enum { CW_WAY_GROUP = 16 }; // are compared at once
+
 typedef struct cw_tags {
     uint32_t *words; // for each set, `stride` tags (line + 1, or 0) and then `stride` ages
-    uint32_t sets, ways, stride;
+    cw_divisor sets;
+    uint32_t ways, stride;
     uint32_t clock; // the age of the line used last
 } cw_tags;
 
@@ -40,13 +45,13 @@ static inline uint32_t cw_scatter(uint32_t value)
 // Consecutive lines fill the sets evenly, and strides of a power of two do not collide.
 static inline uint32_t cw_tags_set(const cw_tags *tags, uint32_t line)
 {
-    return (line + cw_scatter(line / tags->sets)) % tags->sets;
+    return cw_remainder(line + cw_scatter(cw_quotient(line, tags->sets)), tags->sets);
 }
 
 // Way by way, so that a cache that is hardly used touches few pages.
 static inline size_t cw_tags_slot(const cw_tags *tags, uint32_t set, uint32_t way)
 {
-    return (size_t)way * tags->sets + set;
+    return (size_t)way * tags->sets.value + set;
 }
 
 static inline uint32_t *cw_tags_of(const cw_tags *tags, uint32_t set)
@@ -54,16 +59,23 @@ static inline uint32_t *cw_tags_of(const cw_tags *tags, uint32_t set)
     return tags->words + (size_t)set * 2 * tags->stride;
 }
 
-typedef uint32_t cw_four_words __attribute__((vector_size(16), may_alias));
+// The first of a set's tags, or of its ages, that has a value; or CW_NO_WAY.
+static inline uint32_t cw_tags_search(const cw_tags *tags, const uint32_t *words, uint32_t value)
+{
+    for (uint32_t first = 0; first < tags->ways; first += CW_WAY_GROUP) {
+        const cw_quad *q = (const cw_quad *)(words + first);
+        uint32_t found =
+            cw_bits_of_four(q[0] == value, q[1] == value, q[2] == value, q[3] == value);
+        if (found)
+            return first + (uint32_t)__builtin_ctz(found);
+    }
+    return CW_NO_WAY;
+}
 
 // The way that holds a line, or CW_NO_WAY.
 static inline uint32_t cw_tags_find(const cw_tags *tags, uint32_t set, uint32_t line)
 {
-    const cw_four_words *held = (const cw_four_words *)cw_tags_of(tags, set);
-    cw_four_words found = {0}, way_plus_one = {1, 2, 3, 4};
-    for (uint32_t way = 0; way < tags->ways; way += 4, way_plus_one += 4)
-        found |= (cw_four_words)(*held++ == line + 1) & way_plus_one;
-    return (found[0] | found[1] | found[2] | found[3]) - 1;
+    return cw_tags_search(tags, cw_tags_of(tags, set), line + 1);
 }
 
 static inline bool cw_tags_holds(const cw_tags *tags, uint32_t set, uint32_t way, uint32_t line)

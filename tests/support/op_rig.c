@@ -139,8 +139,8 @@ static bool numbered_form(const cw_variant *variant, uint64_t number, cw_form *f
     form->rounding = choose(variant->roundings, &number);
     form->combine = choose(variant->combines ? MODE(NONE) | MODES(AND, XOR) : 0, &number);
     form->flags = variant->must;
-    CW_FOR_BITS(flag, variant->may)
-    form->flags |= choose(3, &number) << flag;
+    CW_FOR_BITS (flag, variant->may)
+        form->flags |= choose(3, &number) << flag;
     return number == 0;
 }
 

@@ -56,6 +56,18 @@ static void events_leave_by_cycle_then_source_then_sequence(void **state)
     free(events);
 }
 
+static void a_divisor_is_exact(void **state)
+{
+    (void)state;
+    uint64_t random = 3;
+    for (int i = 0; i < 100000; i++) {
+        uint32_t by = 1 + (next_random(&random) >> 1 >> i % 32), some = next_random(&random);
+        const uint32_t numbers[] = {some, some / by * by, some / by * by - 1, UINT32_MAX};
+        for (size_t k = 0; k < CW_COUNT_OF(numbers); k++)
+            assert_int_equal(cw_quotient(numbers[k], cw_divisor_of(by)), numbers[k] / by);
+    }
+}
+
 static void the_least_recently_used_line_goes_even_as_ages_wrap(void **state)
 {
     (void)state;
@@ -96,7 +108,8 @@ static void every_line_has_a_channel_address_of_its_own(void **state)
 static void no_power_of_two_stride_keeps_to_a_few_channels(void **state)
 {
     (void)state;
-    const cw_address_map map = {.partitions = 32, .slices_per_partition = 2, .chunk_shift = 2};
+    const cw_address_map map = cw_address_map_of(
+        &(cw_config){.dram_channels = 32, .l2_slices_per_channel = 2, .l2_interleave_bytes = 512});
     for (unsigned shift = 2; shift < 18; shift++) {
         unsigned counts[32] = {0};
         for (uint32_t i = 0; i < 8192; i++)
@@ -111,6 +124,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_clock_does_not_drift),
         cmocka_unit_test(events_leave_by_cycle_then_source_then_sequence),
+        cmocka_unit_test(a_divisor_is_exact),
         cmocka_unit_test(the_least_recently_used_line_goes_even_as_ages_wrap),
         cmocka_unit_test(every_line_has_a_channel_address_of_its_own),
         cmocka_unit_test(no_power_of_two_stride_keeps_to_a_few_channels),

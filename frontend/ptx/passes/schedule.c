@@ -157,8 +157,7 @@ static void spread_urgency(scheduler *s)
     for (unsigned i = s->count; i-- > 0;) {
         const node *later = &s->nodes[i];
         for (unsigned word = 0; later->urgency && word < SET_WORDS; word++) {
-            CW_FOR_BITS(bit, later->after.words[word])
-            {
+            CW_FOR_BITS (bit, later->after.words[word]) {
                 node *earlier = &s->nodes[64 * word + bit];
                 earlier->urgency = cw_max(earlier->urgency, later->urgency);
             }

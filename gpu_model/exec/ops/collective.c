@@ -90,8 +90,8 @@ static void find_equals(uint32_t equals[CW_LANES], const cw_inst *inst, const cw
             FIND_LANES(group, DOUBLE_WORDS(place)[lane] == DOUBLE_WORDS(place)[leader]);
         else
             FIND_LANES(group, WORDS(place)[lane] == WORDS(place)[leader]);
-        CW_FOR_BITS(lane, group)
-        equals[lane] = group;
+        CW_FOR_BITS (lane, group)
+            equals[lane] = group;
         mask &= ~group;
     }
 }

@@ -5,8 +5,8 @@
 HANDLER(convert_any)
 {
     uint64_t result[CW_LANES];
-    CW_FOR_BITS(lane, mask)
-    result[lane] = cw_convert(&inst->form, read_any(WORDS(1), lane, inst->form.source_type));
+    CW_FOR_BITS (lane, mask)
+        result[lane] = cw_convert(&inst->form, read_any(WORDS(1), lane, inst->form.source_type));
     write_any(WORDS(0), result, mask, inst->form.type);
 }
 
@@ -16,8 +16,7 @@ HANDLER(convert_two)
     const cw_form *form = &inst->form;
     const unsigned width = width_of(form->type) == 8 ? 8 : 16;
     uint64_t result[CW_LANES];
-    CW_FOR_BITS(lane, mask)
-    {
+    CW_FOR_BITS (lane, mask) {
         result[lane] = form->third_type ? WORDS(3)[lane] : 0;
         for (int i = 1; i <= 2; i++) {
             uint64_t part = cw_convert(form, read_any(WORDS(i), lane, form->source_type));

@@ -99,8 +99,7 @@ INLINE uint64_t read_any(const void *from, int lane, cw_type type)
 
 INLINE void write_any(void *to, const uint64_t from[CW_LANES], uint32_t mask, cw_type type)
 {
-    CW_FOR_BITS(lane, mask)
-    {
+    CW_FOR_BITS (lane, mask) {
         if (width_of(type) == 64)
             ((uint64_t *)to)[lane] = from[lane];
         else
