@@ -28,6 +28,7 @@ enum { CW_PITCH_ALIGNMENT = 512, CW_MAX_PITCH = INT32_MAX };
     X(COPY_OVERLAP, 15, GpuOverlap, 1) \
     X(SM_COUNT, 16, MultiProcessorCount, gpu->sm_count) \
     X(SURFACE_ALIGNMENT, 30, SurfaceAlignment, CW_PITCH_ALIGNMENT) \
+    X(CONCURRENT_KERNELS, 31, ConcurrentKernels, 1) \
     X(MEMORY_CLOCK, 36, MemoryClockRate, gpu->memory_clock_khz) \
     X(MEMORY_BUS, 37, GlobalMemoryBusWidth, gpu->memory_bus_bits) \
     X(L2_BYTES, 38, L2CacheSize, gpu->l2_bytes) \

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { ROWS_A_ROUND_TRIP = 64 };
+
 typedef enum place { PAGEABLE, PINNED, DEVICE } place;
 
 // Finds what kind of memory one side of a transfer is in, and checks it as far as the host can.
@@ -66,16 +68,20 @@ static cw_result post_row(cw_queue *queue, cw_host_command command, uint64_t to,
 
 typedef enum host_role { GOES_ON, STAGES, WAITS } host_role;
 
-// Sends a command a row, all in one round trip.
+// Sends a command a row, and waits for their answers in batches.
 static cw_result post_rows(cw_queue *queue, cw_host_command command, const cw_transfer *transfer,
                            host_role role)
 {
-    cw_result result = CW_CUDA_SUCCESS;
+    cw_result result = CW_CUDA_SUCCESS, refusal = CW_CUDA_SUCCESS;
     command.bytes = transfer->width;
-    for (uint64_t row = 0; row < transfer->height && !result && !queue->stopped; row++)
+    for (uint64_t row = 0; row < transfer->height && !result && !refusal; row++) {
         result = post_row(queue, command, transfer->to + row * transfer->to_pitch,
                           transfer->from + row * transfer->from_pitch, role == STAGES);
-    cw_result refusal = cw_queue_settle(queue);
+        if (result || row + 1 == transfer->height || queue->unanswered == ROWS_A_ROUND_TRIP)
+            refusal = cw_queue_settle(queue);
+        else if (queue->stopped)
+            refusal = CW_CUDA_UNKNOWN;
+    }
     // Even after a refusal, the rows that were accepted still use the program's memory.
     cw_result fault = role == WAITS ? cw_queue_wait_stream(queue, command.stream) : CW_CUDA_SUCCESS;
     if (result)

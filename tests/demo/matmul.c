@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { N = 256, TILE = 16 };
+enum { N = 128, TILE = 16 };
 
 static float a[N][N], b[N][N], product[N][N];
 

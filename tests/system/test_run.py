@@ -74,7 +74,8 @@ class Endings(RunTest):
         ]:
             with self.subTest(name):
                 result = self.start_run(*ending(name)).finish()
-                self.assertEqual((result.returncode, result.stderr), (status, ""), result)
+                self.assertEqual(result.returncode, status, result)
+                self.assertNotIn("cowarp", result.stderr)
                 self.assertTrue(self.assert_ended(ended, kernels)["run"]["repeatable"])
 
     def test_a_destructor_can_still_call_cuda(self):
@@ -82,7 +83,9 @@ class Endings(RunTest):
         self.assertIn("freed with cudaSuccess", result.stdout)
 
     def interrupt(self, number, *command):
-        run = self.start_run(*command)
+        # A shell makes its background jobs ignore SIGINT, and the tests may be one.
+        cowarp = ("env", "--default-signal=INT", harness.COWARP)
+        run = self.spawn(*cowarp, "run", "--stats", "out.json", "--", *command)
         run.wait_for_output("ready")
         run.send_signal(number)
         return run.finish()

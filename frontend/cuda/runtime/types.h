@@ -29,7 +29,8 @@ typedef struct cw_device_properties {
     int multiProcessorCount;
     int mapping_and_texture_limits[40];
     size_t surfaceAlignment;
-    int concurrency_and_bus[6];
+    int concurrentKernels;
+    int ecc_and_bus[5];
     int asyncEngineCount, unifiedAddressing, memoryBusWidth, l2CacheSize;
     int persisting_l2;
     int maxThreadsPerMultiProcessor;
@@ -67,6 +68,7 @@ typedef struct cw_device_properties {
     X(texturePitchAlignment, TEXTURE_PITCH_ALIGNMENT) \
     X(multiProcessorCount, SM_COUNT)                  \
     X(surfaceAlignment, SURFACE_ALIGNMENT)            \
+    X(concurrentKernels, CONCURRENT_KERNELS)          \
     X(asyncEngineCount, COPY_ENGINES)                 \
     X(unifiedAddressing, UNIFIED_ADDRESSING)          \
     X(memoryBusWidth, MEMORY_BUS)                     \
