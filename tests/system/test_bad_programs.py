@@ -71,7 +71,9 @@ class Unrunnable(BadProgramTest):
 
     def test_the_library_outside_cowarp_run(self):
         library = harness.BUILD / "lib" / "cowarp"
-        result = self.run_program("env", "-u", "COWARP_RUN", f"LD_LIBRARY_PATH={library}", DEMO, "x")
+        result = self.run_program(
+            "env", "-u", "COWARP_RUN", f"LD_LIBRARY_PATH={library}", DEMO, "x"
+        )
         self.assert_refused(result, "start it with `cowarp run`")
 
 
@@ -91,7 +93,12 @@ class Faults(BadProgramTest):
 
     def test_an_access_out_of_bounds_is_placed(self):
         result = self.assert_cuda_error("out_of_bounds", "illegal_address", "overrun")
-        for place in [r"block \(1, ?0, ?0\)", r"thread \(5, ?0, ?0\)", r"0x\w+", r"faults\.ptx:\d+"]:
+        for place in [
+            r"block \(1, ?0, ?0\)",
+            r"thread \(5, ?0, ?0\)",
+            r"0x\w+",
+            r"faults\.ptx:\d+",
+        ]:
             self.assertRegex(result.stderr, place)
 
     def test_a_misaligned_access(self):

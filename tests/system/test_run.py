@@ -52,7 +52,9 @@ class Wrapping(RunTest):
         result = self.spawn(tree / "bin/cowarp", "run", "--functional", "--", *DEMO).finish()
         self.assertEqual(self.assert_ok(result).stdout, "PASS matmul\n")
         shutil.rmtree(tree / "lib")
-        self.assert_refused(self.spawn(tree / "bin/cowarp", "run", "--", "true").finish(), "libcudart")
+        self.assert_refused(
+            self.spawn(tree / "bin/cowarp", "run", "--", "true").finish(), "libcudart"
+        )
 
     def test_a_signal_to_a_program_without_cuda(self):
         run = self.start_run("sh", "-c", "echo ready; exec sleep 1000")
