@@ -80,6 +80,12 @@ def workload(name: str) -> Path:
     return cuda_program(f"tests/workloads/{name}.cu")
 
 
+@functools.cache
+def sanitized():
+    """Whether cowarp was built with AddressSanitizer, and so runs many times slower."""
+    return b"__asan_init" in COWARP.read_bytes()
+
+
 def case(name):
     return cuda_program(f"tests/cases/{name}.cu", arch="sm_80")
 

@@ -131,6 +131,34 @@ class StartingUp(LinkTest):
         self.assertGreater(cycles[1], 1.5 * cycles[0])
 
 
+class Traffic(LinkTest):
+    def memory_frames(self, *program):
+        memory = self.endpoint()
+        dram = self.start("dram", *SMALL, "--listen", memory)
+        links = ("--memory", memory, "--stats", "s.json")
+        self.assert_ok(self.cowarp("run", *SMALL, *links, "--", *program))
+        self.assert_ok(dram.finish())
+        return self.stats("s.json")["run"]["frames"]["memory"]
+
+    def test_a_dependent_miss_costs_at_most_two_exchanges(self):
+        hops = 500
+        frames = self.memory_frames(harness.workload("chase"), hops)
+        self.assertGreater(self.stats("s.json")["totals"]["dram"]["reads"], hops // 2)
+        self.assertLessEqual(frames, 4 * hops)
+
+    def test_an_idle_memory_link_carries_only_greetings_and_first_promises(self):
+        frames = self.memory_frames(harness.workload("sgemm"), 64)
+        self.assertEqual(self.stats("s.json")["totals"]["dram"], {"reads": 0, "writes": 0})
+        self.assertLessEqual(frames, 6)
+
+    def test_a_functional_gpu_serves_a_remote_host(self):
+        gpu = self.endpoint()
+        serve = self.start("serve", *SMALL, "--functional", "--listen", gpu)
+        result = self.cowarp("run", "--gpu", gpu, "--", harness.workload("bfs"), 2048)
+        self.assertIn("PASS", self.assert_ok(result).stdout)
+        self.assert_ok(serve.finish())
+
+
 class Deaths(LinkTest):
     def test_a_killed_memory_is_noticed_by_a_gpu_that_is_not_using_it(self):
         self.start_spinning("tcp")

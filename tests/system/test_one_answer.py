@@ -4,7 +4,21 @@ from functools import partialmethod
 
 import harness
 
-SMALL_L2 = ("--set", "l2.size=768KiB")  # loads the memory link
+# Under the sanitizers these sizes run on the small GPU.
+SMALL_SIZES = {
+    "bfs": 2048,
+    "blackscholes": 8000,
+    "chase": 128,
+    "histogram": 100000,
+    "nbody": 384,
+    "reduce": 30000,
+    "saxpy": 20000,
+    "sgemm": 64,
+    "spmv": 1024,
+    "stencil": 80,
+    "transpose": 128,
+    "wmma_gemm": 96,
+}
 
 
 class OneAnswer(harness.TestCase):
@@ -26,8 +40,16 @@ class OneAnswer(harness.TestCase):
         self.assertEqual(stats["run"]["transports"], {"host": transport, "memory": transport})
         return stats
 
-    def check(self, name, options):
-        program = [harness.workload(name)]
+    def check(self, name, load_the_memory_link):
+        program, options, small_l2 = [harness.workload(name)], [], "768KiB"
+        if harness.sanitized():
+            program, options, small_l2 = (
+                [*program, SMALL_SIZES[name]],
+                ["--config", "small"],
+                "32KiB",
+            )
+        if load_the_memory_link:
+            options += ["--set", f"l2.size={small_l2}"]
         expected = self.in_one_process(program, *options)
         self.assertGreater(expected["totals"]["cycles"], 0)
         runs = {
@@ -52,5 +74,5 @@ class WithASmallL2(OneAnswer):
 
 
 for workload in harness.WORKLOADS:
-    setattr(WithTheWholeL2, f"test_{workload}", partialmethod(OneAnswer.check, workload, ()))
-    setattr(WithASmallL2, f"test_{workload}", partialmethod(OneAnswer.check, workload, SMALL_L2))
+    setattr(WithTheWholeL2, f"test_{workload}", partialmethod(OneAnswer.check, workload, False))
+    setattr(WithASmallL2, f"test_{workload}", partialmethod(OneAnswer.check, workload, True))
