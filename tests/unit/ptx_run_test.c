@@ -5,7 +5,7 @@
 
 // %r0 is the thread, %rd0 the buffer and %rd1 the thread's word of it.
 #define START "mov.u32 %r0, %tid.x; ld.param.u64 %rd0, [p]; mad.wide.u32 %rd1, %r0, 4, %rd0;"
-#define RESULT(value) "st.global.u32 [%rd1], " value ";"
+#define STORE_R1 "st.global.u32 [%rd1], %r1;"
 
 enum { MOST_WORDS = 64 };
 
@@ -37,7 +37,7 @@ static cw_counters check(const char *text, uint32_t threads, const uint32_t *exp
 static void one_load_reaches_a_different_space_in_each_lane(void **state)
 {
     (void)state;
-    CHECK(PTX_MODULE(SPACES, POINTERS "ld.u32 %r1, [%rd2];" RESULT("%r1")), 5, 100, 20, 30, 40,
+    CHECK(PTX_MODULE(SPACES, POINTERS "ld.u32 %r1, [%rd2];" STORE_R1), 5, 100, 20, 30, 40,
           CW_DEVICE_BASE >> 32);
 }
 
@@ -46,17 +46,19 @@ static void generic_stores_and_atomics_land_in_their_own_spaces(void **state)
     (void)state;
     CHECK(PTX_MODULE(SPACES, POINTERS "st.u32 [%rd2], %r0+5; @!%p2 atom.add.u32 %r4, [%rd2], 10;"
                                       "ld.global.u32 %r1, [%rd1]; @%p1 ld.shared.u32 %r1, [s+4];"
-                                      "@%p2 ld.local.u32 %r1, [l+4];" RESULT("%r1")),
+                                      "@%p2 ld.local.u32 %r1, [l+4];" STORE_R1),
           3, 15, 16, 7);
 }
-
-#define BIT(space, bit) "isspacep." space " %p5, %rd2; @%p5 add.u32 %r1, %r1, " bit ";"
 
 static void isspacep_names_exactly_one_space(void **state)
 {
     (void)state;
-    CHECK(PTX_MODULE(SPACES, POINTERS "mov.u32 %r1, 0;" BIT("global", "1") BIT("shared", "2") BIT(
-                                 "local", "4") BIT("const", "8") BIT("param", "16") RESULT("%r1")),
+    CHECK(PTX_MODULE(SPACES, POINTERS "isspacep.global %p5, %rd2; selp.u32 %r1, 1, 0, %p5;"
+                                      "isspacep.shared %p5, %rd2; @%p5 or.b32 %r1, %r1, 2;"
+                                      "isspacep.local %p5, %rd2; @%p5 or.b32 %r1, %r1, 4;"
+                                      "isspacep.const %p5, %rd2; @%p5 or.b32 %r1, %r1, 8;"
+                                      "isspacep.param %p5, %rd2; @%p5 or.b32 %r1, %r1, 16;"
+                                      "st.global.u32 [%rd1], %r1;"),
           5, 1, 2, 4, 8, 16);
 }
 
@@ -68,7 +70,7 @@ static void cvta_to_undoes_cvta(void **state)
                      "cvta.to.shared.u64 %rd5, %rd2; cvt.u32.u64 %r5, %rd5;"
                      "cvta.to.local.u64 %rd6, %rd2; cvta.to.const.u64 %rd7, %rd2;"
                      "@%p0 ld.global.u32 %r1, [%rd4]; @%p1 ld.shared.u32 %r1, [%r5];"
-                     "@%p2 ld.local.u32 %r1, [%rd6]; @%p3 ld.const.u32 %r1, [%rd7];" RESULT("%r1")),
+                     "@%p2 ld.local.u32 %r1, [%rd6]; @%p3 ld.const.u32 %r1, [%rd7];" STORE_R1),
           4, 100, 20, 30, 40);
 }
 
@@ -78,7 +80,7 @@ static void initialisers_hold_addresses(void **state)
     CHECK(PTX_MODULE(".global .u32 g[] = {7, 8, 9}; .const .u32 c[2] = {5, 6};"
                      ".global .u64 table[3] = {g + 8, generic(c) + 4, generic(g)};",
                      START "mov.u64 %rd2, table; mad.wide.u32 %rd2, %r0, 8, %rd2;"
-                           "ld.global.u64 %rd3, [%rd2]; ld.u32 %r1, [%rd3];" RESULT("%r1")),
+                           "ld.global.u64 %rd3, [%rd2]; ld.u32 %r1, [%rd3];" STORE_R1),
           3, 9, 6, 7);
 }
 
@@ -115,7 +117,7 @@ static void the_carry_passes_from_one_instruction_to_another(void **state)
 {
     (void)state;
     CHECK(PTX_KERNEL(START "add.cc.u32 %r1, %r0, -1; add.u32 %r2, %r0, 10;"
-                           "addc.u32 %r3, %r2, 0;" RESULT("%r3")),
+                           "addc.u32 %r1, %r2, 0;" STORE_R1),
           3, 10, 12, 13);
 }
 
@@ -125,7 +127,7 @@ static void inner_scopes_shadow_registers_and_labels(void **state)
     CHECK(PTX_KERNEL(START
                      "mov.u32 %r1, 1; mov.u32 %r5, 2; { .reg .b32 %r<2>, add; mov.u32 %r1, 50;"
                      "bra L; mov.u32 %r1, 60; L: mov.u32 add, %r1; add.u32 %r5, %r5, add; }"
-                     "bra L; mov.u32 %r1, 70; L: add.u32 %r1, %r1, %r5;" RESULT("%r1")),
+                     "bra L; mov.u32 %r1, 70; L: add.u32 %r1, %r1, %r5;" STORE_R1),
           1, 53);
 }
 
@@ -148,7 +150,7 @@ static void a_parameter_can_be_indexed_through_its_address(void **state)
     CHECK(PTX_MODULE(".func (.reg .b32 r) f(.param .b32 a[2], .reg .b32 i) { .reg .b64 x;"
                      "mov.u64 x, a; mad.wide.u32 x, i, 4, x; ld.local.u32 r, [x]; ret; }",
                      START ".param .b32 in[2]; st.param.b32 [in], 11; st.param.b32 [in+4], 22;"
-                           "call (%r1), f, (in, %r0);" RESULT("%r1")),
+                           "call (%r1), f, (in, %r0);" STORE_R1),
           2, 11, 22);
 }
 
@@ -169,7 +171,7 @@ static void a_deep_tree_of_calls_stays_small_and_keeps_its_frames(void **state)
                      level, level - 1, level - 1);
     ptx_text_add(&out, "%s",
                  ".entry k(.param .u64 p) { .reg .b32 %r<2>; .reg .b64 %rd<2>;" START
-                 "call (%r1), f40, (%r0);" RESULT("%r1") "}");
+                 "call (%r1), f40, (%r0);" STORE_R1 "}");
     char *text = ptx_text_close(&out);
     CHECK(text, 8, 1, 3, 8, 19, 42, 89, 184, 375); // r(n) = n + 2 r(n - 1)
     cw_module *module = ptx_load(text);
@@ -184,7 +186,7 @@ static void brx_sends_each_lane_to_its_own_label(void **state)
     cw_counters counters = CHECK(
         PTX_KERNEL(START "mov.u32 %r1, 0; setp.lt.u32 %p1, %r0, 4; T: .branchtargets C, A, B, A;"
                          "@%p1 brx.idx %r0, T; add.u32 %r1, %r1, 1000; A: add.u32 %r1, %r1, 100;"
-                         "B: add.u32 %r1, %r1, 10; C: add.u32 %r1, %r1, 1;" RESULT("%r1")),
+                         "B: add.u32 %r1, %r1, 10; C: add.u32 %r1, %r1, 1;" STORE_R1),
         5, 1, 111, 11, 111, 1111);
     assert_int_equal(counters.warp_instructions, 6 + (3 + 2 + 1) + 2);
 }
@@ -195,7 +197,7 @@ static void barriers_reduce_a_predicate_over_the_block(void **state)
     CHECK(PTX_KERNEL(START
                      "setp.lt.u32 %p1, %r0, 7; bar.red.popc.u32 %r1, 0, !%p1;"
                      "barrier.red.and.aligned.pred %p2, 1, 64, %p1; bar.red.or.pred %p3, 2, %p1;"
-                     "@%p2 add.u32 %r1, %r1, 100; @%p3 add.u32 %r1, %r1, 1000;" RESULT("%r1")),
+                     "@%p2 add.u32 %r1, %r1, 100; @%p3 add.u32 %r1, %r1, 1000;" STORE_R1),
           64, 1057, 1057);
 }
 
@@ -236,7 +238,7 @@ static void instructions_are_counted_as_written_whatever_is_removed(void **state
         CHECK(PTX_KERNEL(START "setp.lt.u32 %p1, %r0, 10; mov.u32 %r1, %r0; add.u32 %r2, %r1, 1;"
                                "@%p1 add.u32 %r3, %r2, 1; @!%p1 prefetch.global.L2 [%rd1];"
                                "@%p1 bra JOIN; mov.u32 %r4, 1; mov.u32 %r5, 1;"
-                               "JOIN: @!%p1 exit;" RESULT("%r1") "ret;"),
+                               "JOIN: @!%p1 exit;" STORE_R1 "ret;"),
               40, 0, 1);
     // The second warp's lanes all have a false %p1, so it never gets to the last two.
     assert_int_equal(counters.warp_instructions, 14 + 12);

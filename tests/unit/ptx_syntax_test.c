@@ -136,12 +136,11 @@ static void functions_may_be_declared_first_and_have_aliases(void **state)
                     ".weak .func f() { ret; }");
 }
 
-static void a_file_may_be_saved_on_windows_and_padded(void **state)
+static void any_line_ending_a_byte_order_mark_and_padding_are_accepted(void **state)
 {
     (void)state;
-    static const char text[] =
-        "\xef\xbb\xbf// caf\xc3\xa9\r\n.version\t7.0\r\n.target sm_80\r\n\r\n"
-        ".entry k()\r\n{\r\n\tnonsense;\r\n}\r\n\0\0";
+    static const char text[] = "\xef\xbb\xbf// caf\xc3\xa9\r.version\t7.0\r\n.target sm_80\r\n\r\n"
+                               ".entry k()\r\n{\r\n\tnonsense;\r\n}\r\n\0\0";
     cw_error error;
     const cw_kernel *kernel;
     cw_module *module = cw_ptx_compiler.load("w.ptx", text, sizeof text, &error);
@@ -252,7 +251,7 @@ int main(void)
         cmocka_unit_test(debugging_directives_are_skipped),
         cmocka_unit_test(modifiers_come_in_any_order_and_may_stand_apart),
         cmocka_unit_test(functions_may_be_declared_first_and_have_aliases),
-        cmocka_unit_test(a_file_may_be_saved_on_windows_and_padded),
+        cmocka_unit_test(any_line_ending_a_byte_order_mark_and_padding_are_accepted),
         cmocka_unit_test(malformed_modules_are_refused_with_their_place),
         cmocka_unit_test(binary_data_is_named_as_such),
         cmocka_unit_test(deep_nesting_is_refused),

@@ -1,5 +1,4 @@
-// A hash table from 64-bit keys to pointers. It cannot be walked, so no result depends on its
-// order.
+// A hash table from 64-bit keys to pointers. It cannot be walked, so its order is never seen.
 #ifndef CW_PTX_MAP_H
 #define CW_PTX_MAP_H
 

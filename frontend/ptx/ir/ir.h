@@ -13,7 +13,7 @@ typedef struct ir_block ir_block;
 typedef enum ir_value_kind {
     IR_NONE,
     IR_REGISTER,  // bits = its number
-    IR_IMMEDIATE, // the next four are as in cw_constant
+    IR_IMMEDIATE, // this and the next three are as in cw_constant
     IR_PARAMETER,
     IR_CONST,
     IR_SPECIAL,

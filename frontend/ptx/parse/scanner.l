@@ -36,19 +36,20 @@ static ptx_operand bit_pattern(ptx_parser *parser, ptx_operand_kind kind, const 
 follow      [a-zA-Z0-9_$]
 identifier  [a-zA-Z_]{follow}*|[$%]{follow}+
 modifier    \.{follow}+(::{follow}+)*
+rest        [^\r\n]*
 hex         [0-9a-fA-F]
 exponent    [eE][-+]?[0-9]+
 
 %%
 
-<*>\n                        { yyextra->site->line++; }
-<*>[ \t\r\f\v]+              { }
-<INITIAL,SECTION>"//".*      { }
-"@@DWARF".*                  { }
+<*>\r\n|\r|\n                { yyextra->site->line++; }
+<*>[ \t\f\v]+                { }
+<INITIAL,SECTION>"//"{rest}  { }
+"@@DWARF"{rest}              { }
 
 "/*"                         { BEGIN COMMENT; }
 <COMMENT>"*/"                { BEGIN INITIAL; }
-<COMMENT>[^*\n]+|"*"         { }
+<COMMENT>[^*\r\n]+|"*"       { }
 <COMMENT><<EOF>>             { cw_ptx_refuse(yyextra->site, "the text ends inside a comment"); }
 
     /* Sections hold only debugging data. */
@@ -60,7 +61,7 @@ exponent    [eE][-+]?[0-9]+
                                  if (--yyextra->section_depth == 0)
                                      BEGIN INITIAL;
                              }
-<SECTION>[^{}/\n]+|"/"       { }
+<SECTION>[^{}/\r\n]+|"/"     { }
 <SECTION><<EOF>>             { cw_ptx_refuse(yyextra->site, "the text ends inside a .section"); }
 
 ".version"                   { BEGIN VERSION; }

@@ -92,8 +92,8 @@ static cw_inst emit_inst(emitter *e, const ir_block *block, const ir_inst *from)
     return inst;
 }
 
-// A block that has lost all its instructions gets one to carry its count. Gives the operands'
-// count.
+// Numbers the instructions, and returns how many operands they have. A block that has lost all its
+// instructions gets one to carry its count.
 static size_t lay_out(ir_kernel *kernel, cw_kernel *out)
 {
     size_t operands = 0;
