@@ -2,6 +2,7 @@
 
 import configparser
 import contextlib
+import itertools
 import json
 import os
 import pty
@@ -158,7 +159,8 @@ class Config(harness.TestCase):
         for page, action in [("configuration.md", "keys"), ("statistics.md", "statistics")]:
             generated = (harness.ROOT / "docs" / page).read_text().partition("-->\n\n")[2]
             expected = self.assert_ok(self.cowarp("config", action)).stdout
-            self.assertEqual(generated, expected, "run `make docs`")
+            for lines in itertools.zip_longest(generated.splitlines(), expected.splitlines()):
+                self.assertEqual(*lines, f"docs/{page} is out of date; run `make docs`")
 
 
 def flatten(tree, prefix=""):
