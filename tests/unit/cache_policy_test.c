@@ -62,11 +62,11 @@ static void streaming_lines_are_evicted_first(void **state)
     assert_int_equal(run(tiny_l1, THREE_LINES(LOAD(".global.lu", 128))).l1_misses, 3);
 }
 
-#define SEVEN_LINES                                                         \
-    LOAD(".global.cg", 0)                                                   \
-    LOAD(".global.cg", 128)                                                 \
-    LOAD(".global.cg", 256) LOAD(".global.cg", 384) LOAD(".global.cg", 512) \
-        LOAD(".global.cg", 640) LOAD(".global.cg", 768)
+#define SEVEN_LINES         \
+    LOAD(".global.cg", 0)   \
+    LOAD(".global.cg", 128) \
+    LOAD(".global.cg", 256) \
+    LOAD(".global.cg", 384) LOAD(".global.cg", 512) LOAD(".global.cg", 640) LOAD(".global.cg", 768)
 #define NINE_LINES(eighth) SEVEN_LINES eighth LOAD(".global.cg", 1024) LOAD(".global.cg", 4)
 
 static void streaming_lines_leave_l2_first_too(void **state)
