@@ -50,16 +50,14 @@ void cw_engine_post(cw_engine *engine, cw_event *event)
 
 static void deliver_outbox(cw_engine *engine, cw_process *process)
 {
-    for (cw_event *event = process->outbox, *next; event; event = next) {
-        next = event->next;
+    for (cw_event *event; (event = cw_list_take(&process->outbox));)
         cw_engine_post(engine, event);
-    }
-    process->outbox = NULL;
 }
 
 static void run_process(const cw_engine *engine, cw_process *process, unsigned worker)
 {
     process->worker = worker;
+    cw_queue_prefetch(&process->inbox, engine->until);
     cw_time now = engine->sleep ? cw_process_next(process) : engine->now;
     while (now < engine->until && now < engine->limit_cycle) {
         process->wake_cycle = process->tick(process, now);

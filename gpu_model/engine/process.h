@@ -3,7 +3,7 @@
 #ifndef CW_PROCESS_H
 #define CW_PROCESS_H
 
-#include "gpu_model/engine/queue.h"
+#include "gpu_model/engine/list.h"
 
 // Does all that is due in cycle `now`, and returns the next cycle with work of its own, apart from
 // the inbox. It must do nothing in a cycle that has nothing due.
@@ -12,7 +12,7 @@ typedef cw_time cw_tick(cw_process *process, cw_time now);
 struct cw_process {
     cw_tick *tick;
     cw_time wake_cycle; // what tick last returned
-    cw_event *outbox;
+    cw_list outbox;
     uint64_t order;  // of the next event that it makes
     uint32_t index;  // in the engine
     unsigned worker; // the thread that runs it in this window
@@ -37,8 +37,7 @@ static inline void cw_process_send(cw_process *from, uint32_t to, cw_event *even
     event->cycle = cycle;
     event->order = from->order++;
     event->to = to;
-    event->next = from->outbox;
-    from->outbox = event;
+    cw_list_append(&from->outbox, event);
 }
 
 // The next event due by `now`, or NULL.

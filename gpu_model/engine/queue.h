@@ -40,11 +40,16 @@ enum { CW_QUEUE_DAYS = 256 };
 typedef struct cw_queue {
     cw_time next_cycle; // of the first event, or CW_NEVER
     uint64_t occupied[CW_QUEUE_DAYS / 64];
-    cw_event *days[CW_QUEUE_DAYS]; // each a sorted list of the cycles that share a remainder
+    // For the cycles that share a remainder, a sorted ring of events: this is its last, whose
+    // `next` is its first.
+    cw_event *days[CW_QUEUE_DAYS];
 } cw_queue;
 
 void cw_queue_init(cw_queue *queue);
 void cw_queue_push(cw_queue *queue, cw_event *event);
 cw_event *cw_queue_pop(cw_queue *queue); // it must not be empty
+
+// Has the host fetch the events due before `until`, which would each miss its caches in turn.
+void cw_queue_prefetch(const cw_queue *queue, cw_time until);
 
 #endif
