@@ -21,7 +21,7 @@ struct cw_gpu {
     uint32_t next_channel; // to look at for requests
     bool external_memory;
     cw_time last_command_ps;
-    uint64_t last_command_id, commands;
+    uint64_t last_command_id;
 };
 
 // No message may be due in the window in which it is sent, nor may a peer's reply to it.
@@ -71,7 +71,7 @@ static bool build(cw_gpu *gpu, cw_gpu_setup setup, cw_error *error)
                                      window_cycles(gpu), config->engine_sleep, threads);
     if (!cw_dispatcher_init(&gpu->dispatcher, &setup, &gpu->engine, error))
         return false;
-    return (has_engine && create_parts(gpu)) ||
+    return (has_engine && create_parts(gpu) && cw_engine_start(&gpu->engine)) ||
            cw_fail(error, "the host has too little memory, or too few threads, for this GPU");
 }
 
@@ -170,10 +170,7 @@ bool cw_gpu_host_send(cw_gpu *gpu, const cw_host_command *command, cw_error *err
     if (!task)
         return cw_fail(error, "the host has run out of memory");
     *task = (cw_task){
-        .event = {.cycle = cw_clock_cycle(gpu->clock, command->time_ps),
-                  .order = cw_event_order(CW_SOURCE_LINK, gpu->commands++),
-                  .to = CW_LEADER,
-                  .kind = CW_EVENT_COMMAND},
+        .event.cycle = cw_clock_cycle(gpu->clock, command->time_ps),
         .command = *command,
     };
     uint8_t *data = (uint8_t *)(task + 1);
@@ -181,7 +178,8 @@ bool cw_gpu_host_send(cw_gpu *gpu, const cw_host_command *command, cw_error *err
         command->data_bytes ? memcpy(data, command->data, command->data_bytes) : data;
     if (command->name)
         task->command.name = memcpy(data + command->data_bytes, command->name, name_bytes);
-    cw_engine_post(&gpu->engine, &task->event);
+    cw_list_append(&gpu->dispatcher.commands, &task->event);
+    cw_engine_wake(&gpu->engine, &gpu->dispatcher.process, task->event.cycle);
     return true;
 }
 

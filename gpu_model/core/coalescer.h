@@ -8,6 +8,7 @@ typedef struct cw_piece {
     cw_quad sector_lanes; // those of `lanes` in each sector
     uint32_t line;
     uint32_t lanes;
+    uint32_t set; // in L1, for the caller to fill in
     uint8_t sectors;
     bool local;
 } cw_piece;

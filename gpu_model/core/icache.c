@@ -20,8 +20,10 @@ void cw_icache_release(cw_icache *icache)
 // Returns when the line is there, which is `arrival` if it has to be asked for now.
 static cw_time request(cw_icache *icache, uint32_t line, cw_time arrival, uint64_t *misses)
 {
-    size_t slot;
-    if (!cw_tags_access(&icache->tags, line, &slot)) {
+    cw_place place;
+    bool hit = cw_tags_access(&icache->tags, line, &place);
+    size_t slot = cw_tags_slot(&icache->tags, place);
+    if (!hit) {
         icache->arrivals[slot] = arrival;
         ++*misses;
     }

@@ -87,7 +87,8 @@ void cw_sm_advance(cw_sm *sm, cw_resident *warp, cw_time now)
             return;
         }
         if (!warp->ahead && !(step->flags & CW_STEP_AT_ISSUE))
-            warp->ahead = cw_warp_run(warp->values, warp->pending, LONGEST_RUN, sm->counters);
+            warp->ahead =
+                (uint8_t)cw_warp_run(warp->values, warp->pending, LONGEST_RUN, sm->counters);
         if (!step->slots) {
             set_results(warp, step, entry);
             pass_step(sm, warp, now);

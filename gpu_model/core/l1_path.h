@@ -11,13 +11,14 @@
 
 // A load or atomic whose results are not all in their registers yet.
 typedef struct cw_load {
-    cw_words offsets;
+    _Alignas(CW_HOST_LINE_BYTES) cw_banks banks;
     cw_resident *warp;
     const cw_inst *inst;
     cw_time ready_cycle; // of the parts that have come
     uint32_t parts_left; // it is complete at 0
     bool contiguous;
     struct cw_load *next_complete;
+    _Alignas(CW_HOST_LINE_BYTES) cw_words offsets;
 } cw_load;
 
 typedef struct cw_l1_path {
@@ -36,16 +37,24 @@ typedef struct cw_l1_task {
     const cw_access *access;
     cw_resident *warp;
     cw_load *load;
-    cw_piece piece;
+    cw_piece *piece;
 } cw_l1_task;
 
 bool cw_l1_path_init(cw_l1_path *path, const cw_config *config, cw_process *owner, uint32_t sm);
 void cw_l1_path_release(cw_l1_path *path);
+
+// Call for an access's pieces before they are done: finds their sets, and prefetches.
+void cw_l1_path_prepare(const cw_l1_path *path, cw_piece *pieces, size_t count);
 
 // Does a piece, in `cycle`. Returns false if it has to be tried again after a reply.
 bool cw_l1_path_do(cw_l1_path *path, cw_l1_task *task, cw_time cycle);
 
 // Takes a reply. Returns a list of the loads that it completes, and names the warp that sent it.
 cw_load *cw_l1_path_receive(cw_l1_path *path, cw_packet *reply, cw_resident **sender, cw_time now);
+
+// The stages of prefetching for a reply. The second returns the warp that sent it.
+void cw_l1_path_prefetch_reply(const cw_event *maybe_reply);
+const cw_resident *cw_l1_path_prefetch_fill(const cw_l1_path *path, const cw_packet *reply);
+void cw_l1_path_prefetch_results(const cw_packet *reply);
 
 #endif

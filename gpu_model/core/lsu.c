@@ -9,9 +9,10 @@ bool cw_lsu_init(cw_lsu *lsu, const cw_config *config, cw_process *owner, uint32
     *lsu = (cw_lsu){.config = config};
     lsu->task.access = &lsu->access;
     uint64_t constant_sets = config->constant_cache_bytes / CONSTANT_LINE_BYTES / CONSTANT_WAYS;
-    // Every load but the one in hand has a waiter, so there is always room for another.
+    // Every load but the one in hand has a packet or a waiter, so there is always room for another.
     return cw_l1_path_init(&lsu->path, config, owner, sm) &&
-           cw_pool_init(&lsu->loads, sizeof(cw_load), lsu->path.waiters.capacity + 1) &&
+           cw_pool_init(&lsu->loads, sizeof(cw_load),
+                        lsu->path.waiters.capacity + lsu->path.port.packets.capacity + 1) &&
            cw_tags_init(&lsu->constant_cache, (uint32_t)constant_sets, CONSTANT_WAYS);
 }
 
@@ -63,8 +64,8 @@ static cw_time time_constant(cw_lsu *lsu, cw_space space, cw_time now)
         uint32_t offset = offsets->lane[cw_first_lane(left)];
         left &= ~cw_lanes_equal(offsets, UINT32_MAX, offset);
         uint32_t line = offset / CONSTANT_LINE_BYTES | (uint32_t)space << 28;
-        size_t slot;
-        bool hit = cw_tags_access(&lsu->constant_cache, line, &slot);
+        cw_place place;
+        bool hit = cw_tags_access(&lsu->constant_cache, line, &place);
         lsu->path.counters->constant_accesses++;
         lsu->path.counters->constant_misses += !hit;
         ready = cw_max(ready, book(lsu, 1, now) + lsu->config->constant_latency +
@@ -104,6 +105,7 @@ static cw_load *open_load(cw_lsu *lsu, cw_resident *warp, cw_time ready_cycle)
     cw_load *load = cw_pool_take(&lsu->loads);
     load->offsets = lsu->access.offsets;
     load->contiguous = lsu->access.contiguous;
+    load->banks = warp->values->banks;
     load->warp = warp;
     load->inst = inst;
     load->ready_cycle = ready_cycle;
@@ -113,6 +115,19 @@ static cw_load *open_load(cw_lsu *lsu, cw_resident *warp, cw_time ready_cycle)
     for (unsigned i = 0; i < inst->result_count; i++)
         warp->pending |= 1ULL << inst->operands[i].id % 64;
     return load;
+}
+
+// Splits off as many pieces as there is room for, and tells whether there were any.
+static bool take_pieces(cw_lsu *lsu)
+{
+    size_t count = 0;
+    while (count < CW_COUNT_OF(lsu->pieces) &&
+           cw_coalescer_next(&lsu->coalescer, &lsu->access, &lsu->pieces[count]))
+        count++;
+    cw_l1_path_prepare(&lsu->path, lsu->pieces, count);
+    lsu->task.piece = lsu->pieces;
+    lsu->piece_count = count;
+    return count > 0;
 }
 
 bool cw_lsu_retry(cw_lsu *lsu, cw_time now)
@@ -126,7 +141,8 @@ bool cw_lsu_retry(cw_lsu *lsu, cw_time now)
             return false;
         }
         lsu->free_cycle = cycle + 1;
-    } while (cw_coalescer_next(&lsu->coalescer, &lsu->access, &task->piece));
+    } while (++task->piece < lsu->pieces + lsu->piece_count ||
+             (lsu->piece_count == CW_COUNT_OF(lsu->pieces) && take_pieces(lsu)));
     if (task->load && --task->load->parts_left == 0)
         cw_lsu_retire(lsu, task->load);
     lsu->stopped = false;
@@ -156,6 +172,6 @@ void cw_lsu_issue(cw_lsu *lsu, cw_resident *warp, uint32_t lanes, cw_time now)
     lsu->task.load = access->inst->result_count ? open_load(lsu, warp, ready) : NULL;
     cw_coalescer_start(&lsu->coalescer, access,
                        lsu->local_line + warp->slot * lsu->local_lines_a_warp);
-    cw_coalescer_next(&lsu->coalescer, access, &lsu->task.piece);
+    take_pieces(lsu);
     cw_lsu_retry(lsu, now);
 }

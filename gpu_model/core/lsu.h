@@ -15,12 +15,15 @@ typedef struct cw_lsu {
     const cw_config *config;
     uint32_t local_line, local_lines_a_warp;
     uint32_t register_ids;
-    cw_access access; // these three are the access in hand
-    cw_coalescer coalescer;
-    cw_l1_task task;
+
     cw_pool loads;
     cw_l1_path path;
     cw_tags constant_cache;
+    cw_l1_task task; // the rest is the access in hand
+    cw_coalescer coalescer;
+    cw_access access;
+    size_t piece_count;
+    cw_piece pieces[CW_LANES];
 } cw_lsu;
 
 bool cw_lsu_init(cw_lsu *lsu, const cw_config *config, cw_process *owner, uint32_t sm);

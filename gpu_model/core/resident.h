@@ -37,11 +37,11 @@ typedef struct cw_resident {
     cw_subcore *subcore;
     cw_time ready_cycle; // before which it cannot issue
     uint64_t pending;    // as cw_inst.touches, the registers whose loads are not back
-    uint32_t ahead;
     uint32_t code_line;
-    uint32_t loads;   // not back yet
+    uint16_t loads;   // not back yet
     uint32_t packets; // in flight for this warp slot, whichever block sent them
     uint16_t slot;    // in the SM
+    uint8_t ahead;
     uint8_t position; // in the sub-core
     uint8_t block;    // its block's slot
     uint8_t stall;    // a cw_stall: what set ready_cycle

@@ -65,7 +65,7 @@ static inline cw_resident *cw_subcore_choose(cw_subcore *subcore, bool lsu_stopp
         unsigned position = subcore->policy == CW_SCHEDULER_GTO
                                 ? greedy_then_oldest(subcore, candidates)
                                 : round_robin(subcore, candidates);
-        cw_resident *warp = subcore->warps[position];
+        cw_resident *warp = cw_subcore_warp(subcore, position);
         unsigned unit = warp->step->unit;
         cw_time cycle =
             lsu_stopped && unit == CW_UNIT_MEMORY ? CW_NEVER : subcore->unit_cycle[unit];

@@ -186,26 +186,30 @@ static cw_time tick(cw_process *process, cw_time now)
     return next;
 }
 
+static const cw_behaviour behaviour = {tick, cw_sm_warm_up};
+
 cw_process *cw_sm_create(const cw_config *config, uint32_t index)
 {
     cw_sm *sm = calloc(1, sizeof *sm);
     if (!sm)
         return NULL;
-    cw_process_init(&sm->process, cw_first_sm(config) + index, tick);
+
     sm->config = config;
     sm->index = index;
     sm->subcore_count = (uint32_t)config->sm_schedulers;
-    sm->subcores = calloc(sm->subcore_count, sizeof(cw_subcore));
+    sm->subcores = aligned_alloc(_Alignof(cw_subcore), sm->subcore_count * sizeof(cw_subcore));
     sm->warps = calloc(config->sm_max_warps, sizeof(cw_resident));
     sm->fault_message = malloc(sizeof(cw_error));
-    if (!sm->subcores || !sm->warps || !sm->fault_message ||
-        !cw_lsu_init(&sm->lsu, config, &sm->process, index) ||
+    size_t most_events = config->xbar_credits * config->dram_channels + config->sm_max_blocks + 1;
+    if (!sm->subcores ||
+        !cw_process_init(&sm->process, cw_first_sm(config) + index, &behaviour, most_events) ||
+        !sm->warps || !sm->fault_message || !cw_lsu_init(&sm->lsu, config, &sm->process, index) ||
         !cw_icache_init(&sm->icache, config)) {
         cw_sm_destroy(&sm->process);
         return NULL;
     }
     for (uint32_t i = 0; i < sm->subcore_count; i++)
-        cw_subcore_init(&sm->subcores[i], config);
+        cw_subcore_init(&sm->subcores[i], config, &sm->warps[i]);
     return &sm->process;
 }
 
@@ -217,6 +221,7 @@ void cw_sm_destroy(cw_process *process)
     cw_lsu_release(&sm->lsu);
     cw_icache_release(&sm->icache);
     cw_region_release(&sm->storage);
+    cw_process_release(process);
     free(sm->subcores);
     free(sm->warps);
     free(sm->fault_message);

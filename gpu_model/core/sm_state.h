@@ -1,5 +1,5 @@
-// The inside of an SM, shared by the part that holds blocks (sm.c) and the part that issues their
-// instructions (issue.c).
+// The inside of an SM, shared by the part that holds blocks (sm.c), the part that issues their
+// instructions (issue.c) and warm_up.c.
 #ifndef CW_SM_STATE_H
 #define CW_SM_STATE_H
 
@@ -28,8 +28,8 @@ typedef struct cw_sm {
     uint64_t used_slots;
     cw_subcore *subcores;
     cw_resident *warps; // block slot by block slot
-    cw_lsu lsu;
     cw_icache icache;
+    cw_lsu lsu;
     cw_region storage; // the scoreboards, and then the blocks
     cw_block_slot slots[CW_SM_BLOCKS];
     cw_sm_news drained, fault;
@@ -49,5 +49,7 @@ void cw_sm_end_fence(cw_sm *sm, cw_resident *warp, cw_time now);
 
 // Lets each sub-core issue, and returns the next cycle in which one could.
 cw_time cw_sm_issue(cw_sm *sm, cw_time now);
+
+void cw_sm_warm_up(const cw_process *process);
 
 #endif

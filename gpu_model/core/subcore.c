@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-void cw_subcore_init(cw_subcore *subcore, const cw_config *config)
+void cw_subcore_init(cw_subcore *subcore, const cw_config *config, cw_resident *first_warp)
 {
+    *subcore = (cw_subcore){.warps = first_warp, .stride = config->sm_schedulers};
     bool two_level = config->sm_scheduler == CW_SCHEDULER_TWO_LEVEL;
     subcore->policy = (uint32_t)config->sm_scheduler;
     subcore->active_limit = two_level ? (uint32_t)config->sm_active_warps : 0;
@@ -21,10 +22,10 @@ void cw_subcore_clear(cw_subcore *subcore)
     subcore->present = 0;
 }
 
-void cw_subcore_admit(cw_subcore *subcore, cw_resident *warp, cw_time now)
+void cw_subcore_admit(cw_subcore *subcore, const cw_resident *warp, cw_time now)
 {
     if (subcore->present++ == 0)
         subcore->issue_cycle = cw_max(subcore->issue_cycle, now);
-    subcore->warps[warp->position] = warp;
+
     cw_subcore_demote(subcore, warp);
 }

@@ -11,7 +11,7 @@ enum { CW_SUBCORE_WARPS = 64, CW_WHEEL_CYCLES = 64, CW_BUS_CYCLES = 128 };
 
 // Sets of warps are masks of their positions.
 struct cw_subcore {
-    cw_time next_cycle;  // when it could next issue
+    _Alignas(64) cw_time next_cycle; // when it could next issue
     cw_time issue_cycle; // the first issue slot that is neither used nor charged to a stall
     uint64_t ready;
     uint64_t wheel_days; // which entries of `wheel` are not empty
@@ -25,18 +25,24 @@ struct cw_subcore {
     uint64_t arrivals;
     uint64_t wants[CW_UNIT_COUNT]; // by the unit of their next step
     cw_time unit_cycle[CW_UNIT_COUNT];
-    cw_resident *warps[CW_SUBCORE_WARPS];
+    cw_resident *warps; // the first; each of the others lies `stride` after the one before
+    size_t stride;
     uint64_t ages[CW_SUBCORE_WARPS];
     uint64_t wheel[CW_WHEEL_CYCLES];
     uint32_t bus[CW_BUS_CYCLES]; // a cycle's number, and below it the results booked for it
 };
 
-void cw_subcore_init(cw_subcore *subcore, const cw_config *config);
+void cw_subcore_init(cw_subcore *subcore, const cw_config *config, cw_resident *first_warp);
+
+static inline cw_resident *cw_subcore_warp(const cw_subcore *subcore, uint64_t position)
+{
+    return subcore->warps + position * subcore->stride;
+}
 
 // Forgets every warp.
 void cw_subcore_clear(cw_subcore *subcore);
 
-void cw_subcore_admit(cw_subcore *subcore, cw_resident *warp, cw_time now);
+void cw_subcore_admit(cw_subcore *subcore, const cw_resident *warp, cw_time now);
 
 // Makes a warp the least urgent, so that one that spins cannot keep out the one it waits for.
 static inline void cw_subcore_demote(cw_subcore *subcore, const cw_resident *warp)

@@ -86,20 +86,25 @@ void cw_dispatcher_reach_limit(cw_dispatcher *dispatcher)
 
 static void take_event(cw_dispatcher *dispatcher, cw_event *event)
 {
-    if (event->kind == CW_EVENT_COMMAND)
-        cw_dispatcher_answer(dispatcher, (cw_task *)event);
-    else if (dispatcher->sticky == CW_CYCLE_LIMIT)
+    if (dispatcher->sticky == CW_CYCLE_LIMIT)
         return;
-    else if (event->kind == CW_EVENT_PACKET)
+    if (event->kind == CW_EVENT_PACKET)
         cw_copies_take_reply(dispatcher, (cw_packet *)event);
     else
         cw_placer_take_news(dispatcher, event);
+}
+
+static cw_time next_command_cycle(const cw_dispatcher *dispatcher)
+{
+    return dispatcher->commands.first ? dispatcher->commands.first->cycle : CW_NEVER;
 }
 
 static cw_time tick(cw_process *process, cw_time now)
 {
     cw_dispatcher *dispatcher = (cw_dispatcher *)process;
     dispatcher->now = now;
+    while (next_command_cycle(dispatcher) <= now)
+        cw_dispatcher_answer(dispatcher, cw_list_take(&dispatcher->commands));
     for (cw_event *event; (event = cw_process_receive(process, now));)
         take_event(dispatcher, event);
     cw_time next;
@@ -110,8 +115,10 @@ static cw_time tick(cw_process *process, cw_time now)
                                       : cw_placer_run(dispatcher);
         next = cw_min(next, cw_copies_run(dispatcher));
     } while (dispatcher->streams_changed);
-    return next;
+    return cw_min(next, next_command_cycle(dispatcher));
 }
+
+static const cw_behaviour behaviour = {.tick = tick};
 
 bool cw_dispatcher_init(cw_dispatcher *dispatcher, const cw_gpu_setup *setup, cw_engine *engine,
                         cw_error *error)
@@ -126,21 +133,22 @@ bool cw_dispatcher_init(cw_dispatcher *dispatcher, const cw_gpu_setup *setup, cw
         .library = {.config = config, .compiler = setup->compiler, .heap = &dispatcher->heap},
         .repeatable = true,
     };
-    cw_process_init(&dispatcher->process, CW_LEADER, tick);
+    // Each SM may have all its blocks, a fault and the news that it has drained on their way.
+    size_t most_events = config->sm_count * (config->sm_max_blocks + 2) +
+                         config->xbar_credits * config->dram_channels;
     if (!cw_heap_init(&dispatcher->heap, config))
         return cw_fail(error, "the host cannot reserve addresses for dram.size (%" PRIu64 " bytes)",
                        config->dram_bytes);
-    return (cw_placer_init(&dispatcher->placer, config) && cw_copies_init(dispatcher)) ||
+    return (cw_process_init(&dispatcher->process, CW_LEADER, &behaviour, most_events) &&
+            cw_placer_init(&dispatcher->placer, config) && cw_copies_init(dispatcher)) ||
            cw_fail(error, "the host has no memory for the GPU");
 }
 
 void cw_dispatcher_release(cw_dispatcher *dispatcher)
 {
-    while (dispatcher->process.inbox.next_cycle != CW_NEVER) {
-        cw_event *event = cw_queue_pop(&dispatcher->process.inbox);
-        if (event->kind == CW_EVENT_COMMAND)
-            free(event);
-    }
+    while (dispatcher->commands.first)
+        free(cw_list_take(&dispatcher->commands));
+    cw_process_release(&dispatcher->process);
     cw_copies_release(&dispatcher->copies);
     cw_placer_release(&dispatcher->placer);
     cw_kernels_release(&dispatcher->kernels);

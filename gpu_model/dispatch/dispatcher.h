@@ -22,6 +22,7 @@ struct cw_dispatcher {
     uint64_t max_cycles;
     cw_time now;
 
+    cw_list commands; // on their way from the host
     cw_heap heap;
     cw_library library;
     cw_streams streams;

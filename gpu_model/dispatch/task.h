@@ -2,7 +2,7 @@
 #ifndef CW_TASK_H
 #define CW_TASK_H
 
-#include "gpu_model/engine/queue.h"
+#include "gpu_model/engine/event.h"
 #include "gpu_model/host_port.h"
 
 typedef struct cw_task {

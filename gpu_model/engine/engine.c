@@ -15,20 +15,35 @@ bool cw_engine_init(cw_engine *engine, uint32_t count, cw_time window_cycles, bo
         .count = count,
         .awake = calloc(cw_divide_up(count, 64), sizeof(uint64_t)),
         .due = calloc(count, sizeof(cw_process *)),
+        .agendas = calloc(threads, sizeof(cw_agenda)),
         .threads = threads,
         .sleep = sleep,
-        .window_cycles = window_cycles,
+        .window_cycles = cw_min(window_cycles, CW_LONGEST_WINDOW),
         .next_cycle = CW_NEVER,
         .limit_cycle = CW_NEVER,
     };
-    if (threads > 1)
-        engine->workers = cw_workers_create(threads, run_share, engine);
-    return engine->processes && engine->awake && engine->due && (threads == 1 || engine->workers);
+    return engine->processes && engine->awake && engine->due && engine->agendas;
+}
+
+bool cw_engine_start(cw_engine *engine)
+{
+    size_t most_events = 0;
+    for (uint32_t i = 0; i < engine->count; i++)
+        most_events = cw_max(most_events, engine->processes[i]->inbox.capacity);
+    for (unsigned worker = 0; worker < engine->threads; worker++)
+        if (!cw_agenda_init(&engine->agendas[worker], most_events))
+            return false;
+    if (engine->threads > 1)
+        engine->workers = cw_workers_create(engine->threads, run_share, engine);
+    return engine->threads == 1 || engine->workers;
 }
 
 void cw_engine_release(cw_engine *engine)
 {
     cw_workers_destroy(engine->workers);
+    for (unsigned worker = 0; engine->agendas && worker < engine->threads; worker++)
+        cw_agenda_release(&engine->agendas[worker]);
+    free(engine->agendas);
     free(engine->processes);
     free(engine->awake);
     free(engine->due);
@@ -44,8 +59,14 @@ void cw_engine_post(cw_engine *engine, cw_event *event)
 {
     if (event->to >= engine->count)
         return; // frozen
-    cw_queue_push(&engine->processes[event->to]->inbox, event);
+    cw_inbox_add(&engine->processes[event->to]->inbox, cw_entry_of(event));
     mark_awake(engine, event->to, event->cycle);
+}
+
+void cw_engine_wake(cw_engine *engine, cw_process *process, cw_time cycle)
+{
+    process->wake_cycle = cw_min(process->wake_cycle, cycle);
+    mark_awake(engine, process->index, cycle);
 }
 
 static void deliver_outbox(cw_engine *engine, cw_process *process)
@@ -56,13 +77,19 @@ static void deliver_outbox(cw_engine *engine, cw_process *process)
 
 static void run_process(const cw_engine *engine, cw_process *process, unsigned worker)
 {
+    cw_agenda *agenda = process->agenda = &engine->agendas[worker];
     process->worker = worker;
-    cw_queue_prefetch(&process->inbox, engine->until);
-    cw_time now = engine->sleep ? cw_process_next(process) : engine->now;
-    while (now < engine->until && now < engine->limit_cycle) {
-        process->wake_cycle = process->tick(process, now);
-        now = engine->sleep ? cw_process_next(process) : now + 1;
+    cw_agenda_open(agenda, &process->inbox, engine->until);
+    if (process->behaviour->warm_up)
+        process->behaviour->warm_up(process);
+    for (cw_time now = engine->now;; now++) {
+        if (engine->sleep)
+            now = cw_min(process->wake_cycle, agenda->next->cycle);
+        if (now >= engine->until || now >= engine->limit_cycle)
+            break;
+        process->wake_cycle = process->behaviour->tick(process, now);
     }
+    cw_agenda_close(agenda, &process->inbox);
 }
 
 // A process stays with one thread, whose cache holds its state.

@@ -16,6 +16,7 @@ typedef struct cw_engine {
     uint64_t *awake; // a bit for each process that may have work
     cw_process **due;
     uint32_t due_count;
+    cw_agenda *agendas;  // by worker
     cw_workers *workers; // NULL with one thread
     unsigned threads;
     bool sleep; // if false, every process is ticked in every cycle
@@ -28,13 +29,18 @@ typedef struct cw_engine {
     uint64_t windows;
 } cw_engine;
 
-// The caller then fills in `processes`. Returns false if the host has no memory or no threads.
+// The caller fills in `processes` between these two. Each returns false if the host has no memory,
+// or no threads.
 bool cw_engine_init(cw_engine *engine, uint32_t count, cw_time window_cycles, bool sleep,
                     unsigned threads);
+bool cw_engine_start(cw_engine *engine);
 void cw_engine_release(cw_engine *engine);
 
 // Hands a process an event, between windows. Its cycle and order are set, and not in the past.
 void cw_engine_post(cw_engine *engine, cw_event *event);
+
+// Has a process ticked no later than a cycle, likewise.
+void cw_engine_wake(cw_engine *engine, cw_process *process, cw_time cycle);
 
 // Runs the window that starts at next_cycle, which must be before both bound_cycle and the limit.
 void cw_engine_run_window(cw_engine *engine, cw_time bound_cycle);

@@ -1,8 +1,8 @@
-// A first-in, first-out list of events that are in no queue.
+// A first-in, first-out list of events .
 #ifndef CW_LIST_H
 #define CW_LIST_H
 
-#include "gpu_model/engine/queue.h"
+#include "gpu_model/engine/event.h"
 
 typedef struct cw_list {
     cw_event *first, *last; // all zeros is the empty list

@@ -4,6 +4,7 @@
 #define CW_POOL_H
 
 #include "gpu_model/basics.h"
+#include "gpu_model/engine/prefetch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,10 +40,11 @@ static inline void *cw_pool_take(cw_pool *pool)
     void *item = pool->freed;
     if (item) {
         memcpy(&pool->freed, item, sizeof pool->freed);
-        return item;
+    } else {
+        item = pool->fresh;
+        pool->fresh += pool->item_bytes;
     }
-    item = pool->fresh;
-    pool->fresh += pool->item_bytes;
+    cw_prefetch(pool->freed ? pool->freed : pool->fresh, pool->item_bytes);
     return item;
 }
 

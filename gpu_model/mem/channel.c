@@ -106,7 +106,8 @@ void cw_channel_run_dram(cw_channel *channel, cw_time now)
     // No request still to be made can reach the DRAM before this.
     cw_dram_run(channel->dram, cw_clock_ps(channel->clock, now) + channel->latency_ps);
     for (cw_memory_response response; cw_dram_take(channel->dram, &response);)
-        cw_queue_push(&channel->owner->inbox, event_for(channel, &response));
+        cw_agenda_add(channel->owner->agenda, &channel->owner->inbox,
+                      event_for(channel, &response));
     note_dram_cycle(channel);
 }
 

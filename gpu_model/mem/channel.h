@@ -7,6 +7,7 @@
 #include "gpu_model/engine/process.h"
 #include "gpu_model/engine/region.h"
 #include "gpu_model/mem/dram.h"
+#include "gpu_model/mem/tags.h"
 
 enum { CW_TRANSFER_FINISHED, CW_TRANSFER_ASKED, CW_TRANSFER_ANSWERED };
 
@@ -14,8 +15,7 @@ enum { CW_TRANSFER_FINISHED, CW_TRANSFER_ASKED, CW_TRANSFER_ANSWERED };
 typedef struct cw_transfer {
     cw_event event; // its answer
     cw_memory_request request;
-    uint32_t set; // where a read lands
-    uint16_t way;
+    cw_place place; // where a read lands
     uint8_t slice;
     uint8_t sectors;
     uint8_t state;

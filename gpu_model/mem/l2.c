@@ -4,17 +4,11 @@
 
 enum { PART_BITS = 16 };
 
+// What few lines need, and so is kept away from the tags.
 struct cw_l2_line {
     uint32_t written[CW_LINE_SECTORS]; // the bytes of a sector that is dirty but not valid
     cw_event *waiters;                 // packets that wait for a fill, youngest first
-    uint8_t valid, dirty, pending;
 };
-
-// Where a packet's line is, or is to be.
-typedef struct place {
-    uint32_t set, way;
-    cw_l2_line *line;
-} place;
 
 uint64_t cw_l2_sets(const cw_config *config)
 {
@@ -46,9 +40,9 @@ void cw_l2_release(cw_l2 *slice)
     cw_tags_release(&slice->tags);
 }
 
-static place place_at(const cw_l2 *slice, uint32_t set, uint32_t way)
+static cw_l2_line *line_at(const cw_l2 *slice, cw_place place)
 {
-    return (place){set, way, &slice->lines[cw_tags_slot(&slice->tags, set, way)]};
+    return &slice->lines[cw_tags_slot(&slice->tags, place)];
 }
 
 // Takes the data port for a time, and returns the cycle in which its last sector begins.
@@ -81,17 +75,16 @@ static cw_counters *counters_of(const cw_l2 *slice, const cw_packet *packet)
     return &packet->tallies[slice->owner->worker].counters;
 }
 
-// Moves sectors of the line at `where` to or from DRAM, on the account of `cause`.
-static void transfer(cw_l2 *slice, place where, unsigned sectors, cw_memory_kind kind,
+// Moves sectors of a line to or from DRAM, on the account of `cause`.
+static void transfer(cw_l2 *slice, cw_place place, unsigned sectors, cw_memory_kind kind,
                      const cw_packet *cause, cw_time now)
 {
-    uint32_t slice_line = cw_tags_line(&slice->tags, where.set, where.way);
+    uint32_t slice_line = cw_tags_line(&slice->tags, place);
     cw_transfer like = {
         .request = {.address = cw_channel_address(&slice->map, slice->index, slice_line),
                     .kind = kind,
                     .origin = cause->origin},
-        .set = where.set,
-        .way = (uint16_t)where.way,
+        .place = place,
         .slice = (uint8_t)slice->index,
         .sectors = (uint8_t)sectors,
     };
@@ -101,99 +94,94 @@ static void transfer(cw_l2 *slice, place where, unsigned sectors, cw_memory_kind
         cw_count_sectors(sectors);
 }
 
-static void replace(cw_l2 *slice, place where, uint32_t slice_line)
+static void write_sectors(cw_l2 *slice, cw_place place, const cw_packet *packet, cw_time now)
 {
-    *where.line = (cw_l2_line){0};
-    cw_tags_place(&slice->tags, where.set, where.way, slice_line);
-}
-
-static void write_sectors(cw_l2 *slice, place where, const cw_packet *packet, cw_time now)
-{
-    cw_l2_line *line = where.line;
-    CW_FOR_BITS (sector, packet->sectors & ~line->valid) {
-        line->written[sector] |= packet->written[sector];
+    cw_sectors *state = cw_tags_sectors(&slice->tags, place);
+    CW_FOR_BITS (sector, packet->sectors & ~state->valid) {
+        uint32_t written = packet->written[sector], *kept = &line_at(slice, place)->written[sector];
+        if (written != UINT32_MAX)
+            written = *kept = written | (state->dirty >> sector & 1 ? *kept : 0);
         // A sector that is being fetched becomes valid with its fill, which others wait for.
-        if (line->written[sector] == UINT32_MAX && !(line->pending >> sector & 1))
-            line->valid |= 1U << sector;
+        if (written == UINT32_MAX && !(state->pending >> sector & 1))
+            state->valid |= 1U << sector;
     }
     if (packet->flags & CW_PACKET_WRITE_THROUGH) {
-        transfer(slice, where, packet->sectors, CW_MEMORY_WRITE, packet, now);
-        line->dirty &= ~packet->sectors;
+        transfer(slice, place, packet->sectors, CW_MEMORY_WRITE, packet, now);
+        state->dirty &= ~packet->sectors;
     } else {
-        line->dirty |= packet->sectors;
+        state->dirty |= packet->sectors;
     }
 }
 
 // Makes a packet wait for the sectors that the line lacks, and asks for those that nobody has.
-static void fetch(cw_l2 *slice, place where, cw_packet *packet, cw_time now)
+static void fetch(cw_l2 *slice, cw_place place, cw_packet *packet, cw_time now)
 {
-    cw_l2_line *line = where.line;
-    unsigned unasked = packet->sectors & ~line->valid & ~line->pending;
-    if (unasked) {
-        slice->fetching += !line->pending;
-        line->pending |= unasked;
-        transfer(slice, where, unasked, CW_MEMORY_READ, packet, now);
-    }
-    packet->event.next = line->waiters;
+    cw_sectors *state = cw_tags_sectors(&slice->tags, place);
+    cw_l2_line *line = line_at(slice, place);
+    packet->event.next = state->pending ? line->waiters : NULL;
     line->waiters = &packet->event;
-    cw_tags_pin(&slice->tags, where.set, where.way);
+    unsigned unasked = packet->sectors & ~state->valid & ~state->pending;
+    if (unasked) {
+        slice->fetching += !state->pending;
+        state->pending |= unasked;
+        transfer(slice, place, unasked, CW_MEMORY_READ, packet, now);
+    }
+    cw_tags_pin(&slice->tags, place);
     occupy(slice, 0, now);
 }
 
-// Whether the miss registers and the channel can take what a packet needs. `line` is NULL on a
-// tag miss, when the victim may have to be written back.
-static bool has_room(const cw_l2 *slice, const cw_packet *packet, const cw_l2_line *line)
+// Whether the miss registers and the channel can take what a packet needs.
+static bool has_room(const cw_l2 *slice, const cw_packet *packet, cw_sectors state, bool evicts)
 {
-    bool writes = packet->kind == CW_PACKET_WRITE;
-    bool fetches = !writes && (!line || packet->sectors & ~line->valid & ~line->pending);
-    if (fetches && !(line && line->pending) && slice->fetching == slice->config->l2_miss_registers)
+    bool fetches =
+        packet->kind != CW_PACKET_WRITE && packet->sectors & ~state.valid & ~state.pending;
+    if (fetches && !state.pending && slice->fetching == slice->config->l2_miss_registers)
         return false;
-    bool uses_channel = !line || fetches || packet->flags & CW_PACKET_WRITE_THROUGH;
+    bool uses_channel = evicts || fetches || packet->flags & CW_PACKET_WRITE_THROUGH;
     return !uses_channel || cw_channel_has_room(slice->channel);
 }
 
 // Finds or makes the packet's line. Fails, changing nothing, if it has to wait for DRAM.
-static bool find_place(cw_l2 *slice, const cw_packet *packet, cw_time now, place *where)
+static bool find_place(cw_l2 *slice, const cw_packet *packet, cw_time now, cw_place *place)
 {
-    uint32_t slice_line = packet->home.slice_line, set = cw_tags_set(&slice->tags, slice_line);
-    uint32_t way = cw_tags_find(&slice->tags, set, slice_line);
-    if (way != CW_NO_WAY) {
-        *where = place_at(slice, set, way);
-        return has_room(slice, packet, where->line);
-    }
-    way = cw_tags_victim(&slice->tags, set);
-    if (way == CW_NO_WAY || !has_room(slice, packet, NULL))
+    *place = cw_tags_find(&slice->tags, packet->home.slice_line);
+    if (place->way != CW_NO_WAY)
+        return has_room(slice, packet, *cw_tags_sectors(&slice->tags, *place), false);
+    place->way = cw_tags_victim(&slice->tags, place->set);
+    if (place->way == CW_NO_WAY)
         return false;
-    *where = place_at(slice, set, way);
-    if (where->line->dirty)
-        transfer(slice, *where, where->line->dirty, CW_MEMORY_WRITE, packet, now);
-    replace(slice, *where, slice_line);
+    unsigned dirty = cw_tags_sectors(&slice->tags, *place)->dirty;
+    if (!has_room(slice, packet, (cw_sectors){0}, dirty))
+        return false;
+    if (dirty)
+        transfer(slice, *place, dirty, CW_MEMORY_WRITE, packet, now);
+    cw_tags_replace(&slice->tags, *place, packet->home.slice_line);
     return true;
 }
 
-static void serve(cw_l2 *slice, place where, cw_packet *packet, cw_time now)
+static void serve(cw_l2 *slice, cw_place place, cw_packet *packet, cw_time now)
 {
-    cw_l2_line *line = where.line;
+    cw_sectors *state = cw_tags_sectors(&slice->tags, place);
     cw_counters *counters = counters_of(slice, packet);
-    unsigned absent = packet->sectors & ~line->valid;
+    unsigned absent = packet->sectors & ~state->valid;
     counters->l2_accesses += cw_count_sectors(packet->sectors);
     if (packet->kind == CW_PACKET_WRITE) {
-        counters->l2_misses += cw_count_sectors(absent & ~line->dirty);
-        write_sectors(slice, where, packet, now);
+        counters->l2_misses += cw_count_sectors(absent & ~state->dirty);
+        write_sectors(slice, place, packet, now);
         absent = 0;
     } else {
         counters->l2_misses += cw_count_sectors(absent);
     }
     if (packet->kind == CW_PACKET_ATOMIC) {
         counters->l2_atomics += packet->atomic_count;
-        line->dirty |= packet->sectors;
+        state->dirty |= packet->sectors;
     }
     if (absent) {
-        fetch(slice, where, packet, now);
+        fetch(slice, place, packet, now);
         return;
     }
-    if (!line->pending)
-        cw_tags_touch(&slice->tags, where.set, where.way, packet->flags & CW_PACKET_EVICT_FIRST);
+    if (!state->pending)
+        cw_tags_touch(&slice->tags, place, packet->flags & CW_PACKET_EVICT_FIRST);
     reply(slice, packet, now);
 }
 
@@ -202,24 +190,30 @@ cw_time cw_l2_run(cw_l2 *slice, cw_time now)
     while (slice->waiting.first && !slice->stalled) {
         if (slice->free_cycle > now)
             return slice->free_cycle;
-        place where;
-        slice->stalled = !find_place(slice, (cw_packet *)slice->waiting.first, now, &where);
+        cw_place place;
+        slice->stalled = !find_place(slice, (cw_packet *)slice->waiting.first, now, &place);
         if (!slice->stalled)
-            serve(slice, where, cw_list_take(&slice->waiting), now);
+            serve(slice, place, cw_list_take(&slice->waiting), now);
     }
     return CW_NEVER;
 }
 
+void cw_l2_prefetch(const cw_l2 *slice, const cw_packet *packet)
+{
+    cw_place place = cw_tags_find(&slice->tags, packet->home.slice_line);
+    if (place.way != CW_NO_WAY && packet->sectors & ~cw_tags_sectors(&slice->tags, place)->valid)
+        cw_prefetch(line_at(slice, place), 1);
+}
+
 void cw_l2_fill(cw_l2 *slice, const cw_transfer *transfer, cw_time now)
 {
-    place where = place_at(slice, transfer->set, transfer->way);
-    cw_l2_line *line = where.line;
-    line->valid |= transfer->sectors;
-    line->pending &= ~transfer->sectors;
+    cw_sectors *state = cw_tags_sectors(&slice->tags, transfer->place);
+    state->valid |= transfer->sectors;
+    state->pending &= ~transfer->sectors;
 
     cw_event *served = NULL; // oldest first
-    for (cw_event **link = &line->waiters, *event; (event = *link);) {
-        if (((cw_packet *)event)->sectors & ~line->valid) {
+    for (cw_event **link = &line_at(slice, transfer->place)->waiters, *event; (event = *link);) {
+        if (((cw_packet *)event)->sectors & ~state->valid) {
             link = &event->next;
         } else {
             *link = event->next;
@@ -234,20 +228,15 @@ void cw_l2_fill(cw_l2 *slice, const cw_transfer *transfer, cw_time now)
         evict_first &= (packet->flags & CW_PACKET_EVICT_FIRST) != 0;
         reply(slice, packet, now);
     }
-    if (!line->pending) {
+    if (!state->pending) {
         slice->fetching--;
-        cw_tags_touch(&slice->tags, where.set, where.way, evict_first);
+        cw_tags_touch(&slice->tags, transfer->place, evict_first);
     }
 }
 
 void cw_l2_preload(cw_l2 *slice, uint32_t slice_line, unsigned sectors)
 {
-    uint32_t set = cw_tags_set(&slice->tags, slice_line);
-    uint32_t way = cw_tags_find(&slice->tags, set, slice_line);
-    if (way == CW_NO_WAY) {
-        way = cw_tags_victim(&slice->tags, set);
-        replace(slice, place_at(slice, set, way), slice_line);
-    }
-    place_at(slice, set, way).line->valid |= sectors;
-    cw_tags_touch(&slice->tags, set, way, false);
+    cw_place place;
+    cw_tags_access(&slice->tags, slice_line, &place);
+    cw_tags_sectors(&slice->tags, place)->valid |= sectors;
 }

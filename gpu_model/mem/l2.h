@@ -35,6 +35,9 @@ void cw_l2_release(cw_l2 *slice);
 // Looks up as many waiting packets as it can, and returns when it could next do another.
 cw_time cw_l2_run(cw_l2 *slice, cw_time now);
 
+// Prefetches what serving a packet needs, beyond the tags of its set.
+void cw_l2_prefetch(const cw_l2 *slice, const cw_packet *packet);
+
 void cw_l2_fill(cw_l2 *slice, const cw_transfer *transfer, cw_time now);
 
 // Leaves sectors in the cache at no cost, dropping whatever they displace. No fill may be pending.

@@ -2,7 +2,7 @@
 #ifndef CW_PACKET_H
 #define CW_PACKET_H
 
-#include "gpu_model/engine/queue.h"
+#include "gpu_model/engine/event.h"
 #include "gpu_model/engine/tally.h"
 #include "gpu_model/mem/address_map.h"
 
@@ -35,7 +35,7 @@ typedef struct cw_packet {
             uint8_t offsets[CW_LANES];
         } atomic;
     };
-    _Alignas(16) uint8_t data[CW_LINE_BYTES];
+    _Alignas(CW_HOST_LINE_BYTES) uint8_t data[CW_LINE_BYTES];
 } cw_packet;
 
 static inline unsigned cw_count_sectors(unsigned sectors)
@@ -51,6 +51,12 @@ static inline void cw_copy_sectors(uint8_t *to, const uint8_t *from, unsigned se
     }
     CW_FOR_BITS (sector, sectors)
         memcpy(to + sector * CW_SECTOR_BYTES, from + sector * CW_SECTOR_BYTES, CW_SECTOR_BYTES);
+}
+
+static inline void cw_prefetch_sectors(const uint8_t *line, unsigned sectors)
+{
+    cw_prefetch(line + (sectors & 3 ? 0 : CW_HOST_LINE_BYTES), 1);
+    cw_prefetch(line + (sectors >> 2 ? CW_HOST_LINE_BYTES : 0), 1);
 }
 
 // Stores the written bytes of these sectors of a write in a copy of its line.

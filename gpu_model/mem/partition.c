@@ -40,6 +40,35 @@ static cw_time tick(cw_process *process, cw_time now)
     return cw_min(next, partition->channel.dram_cycle);
 }
 
+static void prefetch_for_packet(const cw_partition *partition, const cw_packet *packet)
+{
+    const cw_tags *tags = &partition->slices[packet->home.slice].tags;
+    cw_tags_prefetch(tags, cw_tags_set(tags, packet->home.slice_line));
+    cw_prefetch_sectors(partition->memory + (size_t)packet->line * CW_LINE_BYTES, packet->sectors);
+    cw_prefetch_sectors(packet->data, packet->sectors);
+    if (packet->kind != CW_PACKET_READ)
+        cw_prefetch(packet->written, 1);
+}
+
+// Each stage follows pointers that the one before it asked for.
+static void warm_up(const cw_process *process)
+{
+    const cw_partition *partition = (const cw_partition *)process;
+    const cw_entry *first = process->agenda->next, *end = process->agenda->end;
+    for (const cw_entry *entry = first; entry < end; entry++)
+        cw_prefetch(entry->event, 1);
+    for (const cw_entry *entry = first; entry < end; entry++)
+        if (entry->event->kind == CW_EVENT_PACKET)
+            prefetch_for_packet(partition, (const cw_packet *)entry->event);
+    for (const cw_entry *entry = first; entry < end; entry++) {
+        const cw_packet *packet = (const cw_packet *)entry->event;
+        if (entry->event->kind == CW_EVENT_PACKET && packet->kind == CW_PACKET_WRITE)
+            cw_l2_prefetch(&partition->slices[packet->home.slice], packet);
+    }
+}
+
+static const cw_behaviour behaviour = {tick, warm_up};
+
 cw_partition *cw_partition_create(const cw_config *config, uint32_t index, uint8_t *memory,
                                   bool external_dram)
 {
@@ -48,10 +77,12 @@ cw_partition *cw_partition_create(const cw_config *config, uint32_t index, uint8
     if (!partition)
         return NULL;
     cw_process *process = &partition->process;
-    cw_process_init(process, CW_FIRST_PARTITION + index, tick);
+
     partition->memory = memory;
     partition->slice_count = slice_count;
-    bool made = cw_channel_init(&partition->channel, config, process, index, external_dram);
+    size_t most_events = (config->sm_count + 1) * config->xbar_credits + config->dram_outstanding;
+    bool made = cw_process_init(process, CW_FIRST_PARTITION + index, &behaviour, most_events) &&
+                cw_channel_init(&partition->channel, config, process, index, external_dram);
     for (uint32_t i = 0; made && i < slice_count; i++)
         made = cw_l2_init(&partition->slices[i], config, process, &partition->channel, i);
     if (made)
@@ -67,5 +98,6 @@ void cw_partition_destroy(cw_partition *partition)
     for (uint32_t i = 0; i < partition->slice_count; i++)
         cw_l2_release(&partition->slices[i]);
     cw_channel_release(&partition->channel);
+    cw_process_release(&partition->process);
     free(partition);
 }

@@ -6,25 +6,30 @@
 bool cw_tags_init(cw_tags *tags, uint32_t sets, uint32_t most_ways)
 {
     uint32_t stride = (uint32_t)cw_round_up(most_ways, CW_WAY_GROUP);
+    // calloc leaves fresh pages untouched, but does not align them.
+    void *storage =
+        calloc((size_t)sets * CW_WORDS_A_WAY * stride * sizeof(uint32_t) + CW_HOST_LINE_BYTES, 1);
     *tags = (cw_tags){
-        .words = calloc((size_t)sets * 2 * stride, sizeof(uint32_t)),
+        .storage = storage,
+        .words = (uint32_t *)cw_round_up((uintptr_t)storage, CW_HOST_LINE_BYTES),
         .sets = cw_divisor_of(sets),
         .ways = most_ways,
         .stride = stride,
         .clock = CW_AGE_FIRST,
     };
-    return tags->words != NULL;
+    return storage != NULL;
 }
 
 void cw_tags_release(cw_tags *tags)
 {
-    free(tags->words);
+    free(tags->storage);
 }
 
 void cw_tags_reset(cw_tags *tags, uint32_t ways)
 {
     if (tags->clock != CW_AGE_FIRST)
-        memset(tags->words, 0, (size_t)tags->sets.value * 2 * tags->stride * sizeof(uint32_t));
+        memset(tags->words, 0,
+               (size_t)tags->sets.value * CW_WORDS_A_WAY * tags->stride * sizeof(uint32_t));
     tags->ways = ways;
     tags->clock = CW_AGE_FIRST;
 }
@@ -59,15 +64,18 @@ void cw_tags_halve_ages(cw_tags *tags)
     tags->clock = tags->clock / 2 + CW_AGE_FIRST + 1;
 }
 
-bool cw_tags_access(cw_tags *tags, uint32_t line, size_t *slot)
+void cw_tags_allocate(cw_tags *tags, cw_place *place, uint32_t line)
 {
-    uint32_t set = cw_tags_set(tags, line), way = cw_tags_find(tags, set, line);
-    bool hit = way != CW_NO_WAY;
-    if (!hit) {
-        way = cw_tags_victim(tags, set);
-        cw_tags_place(tags, set, way, line);
-    }
-    cw_tags_touch(tags, set, way, false);
-    *slot = cw_tags_slot(tags, set, way);
+    place->way = cw_tags_victim(tags, place->set);
+    cw_tags_replace(tags, *place, line);
+}
+
+bool cw_tags_access(cw_tags *tags, uint32_t line, cw_place *place)
+{
+    *place = cw_tags_find(tags, line);
+    bool hit = place->way != CW_NO_WAY;
+    if (!hit)
+        cw_tags_allocate(tags, place, line);
+    cw_tags_touch(tags, *place, false);
     return hit;
 }

@@ -5,14 +5,28 @@
 
 #include "gpu_model/basics.h"
 #include "gpu_model/engine/divisor.h"
+#include "gpu_model/engine/prefetch.h"
 #include "gpu_model/quad.h"
 
 #define CW_NO_WAY UINT32_MAX
 
 enum { CW_WAY_GROUP = 16 }; // are compared at once
 
+typedef struct cw_place {
+    uint32_t set, way; // CW_NO_WAY for a line that is absent
+} cw_place;
+
+// A bit for each sector of a line.
+typedef struct __attribute__((may_alias)) cw_sectors {
+    uint8_t valid, dirty, pending, unused;
+} cw_sectors;
+
+enum { CW_WORDS_A_WAY = 3 };
+
 typedef struct cw_tags {
-    uint32_t *words; // for each set, `stride` tags (line + 1, or 0) and then `stride` ages
+    void *storage;
+    // For each set, `stride` tags (line + 1, or 0), as many ages, and as many cw_sectors.
+    uint32_t *words;
     cw_divisor sets;
     uint32_t ways, stride;
     uint32_t clock; // the age of the line used last
@@ -30,10 +44,13 @@ void cw_tags_reset(cw_tags *tags, uint32_t ways);
 // The way to replace, or CW_NO_WAY if all are pinned.
 uint32_t cw_tags_victim(const cw_tags *tags, uint32_t set);
 
+// Puts an absent line in the place of its set's victim, of which there must be one.
+void cw_tags_allocate(cw_tags *tags, cw_place *place, uint32_t line);
+
 void cw_tags_halve_ages(cw_tags *tags);
 
 // Looks a line up and makes it the youngest, replacing another if need be. Tells whether it hit.
-bool cw_tags_access(cw_tags *tags, uint32_t line, size_t *slot);
+bool cw_tags_access(cw_tags *tags, uint32_t line, cw_place *place);
 
 // Scatters a number over 16 bits.
 static inline uint32_t cw_scatter(uint32_t value)
@@ -49,14 +66,14 @@ static inline uint32_t cw_tags_set(const cw_tags *tags, uint32_t line)
 }
 
 // Way by way, so that a cache that is hardly used touches few pages.
-static inline size_t cw_tags_slot(const cw_tags *tags, uint32_t set, uint32_t way)
+static inline size_t cw_tags_slot(const cw_tags *tags, cw_place place)
 {
-    return (size_t)way * tags->sets.value + set;
+    return (size_t)place.way * tags->sets.value + place.set;
 }
 
 static inline uint32_t *cw_tags_of(const cw_tags *tags, uint32_t set)
 {
-    return tags->words + (size_t)set * 2 * tags->stride;
+    return tags->words + (size_t)set * CW_WORDS_A_WAY * tags->stride;
 }
 
 // The first of a set's tags, or of its ages, that has a value; or CW_NO_WAY.
@@ -72,39 +89,52 @@ static inline uint32_t cw_tags_search(const cw_tags *tags, const uint32_t *words
     return CW_NO_WAY;
 }
 
-// The way that holds a line, or CW_NO_WAY.
-static inline uint32_t cw_tags_find(const cw_tags *tags, uint32_t set, uint32_t line)
+static inline cw_place cw_tags_find_in(const cw_tags *tags, uint32_t set, uint32_t line)
 {
-    return cw_tags_search(tags, cw_tags_of(tags, set), line + 1);
+    return (cw_place){set, cw_tags_search(tags, cw_tags_of(tags, set), line + 1)};
 }
 
-static inline bool cw_tags_holds(const cw_tags *tags, uint32_t set, uint32_t way, uint32_t line)
+static inline cw_place cw_tags_find(const cw_tags *tags, uint32_t line)
 {
-    return cw_tags_of(tags, set)[way] == line + 1;
+    return cw_tags_find_in(tags, cw_tags_set(tags, line), line);
 }
 
-// The line in a way that is not empty.
-static inline uint32_t cw_tags_line(const cw_tags *tags, uint32_t set, uint32_t way)
+static inline void cw_tags_prefetch(const cw_tags *tags, uint32_t set)
 {
-    return cw_tags_of(tags, set)[way] - 1;
+    for (size_t part = 0; part < CW_WORDS_A_WAY; part++)
+        cw_prefetch(cw_tags_of(tags, set) + part * tags->stride, 1);
 }
 
-static inline void cw_tags_place(cw_tags *tags, uint32_t set, uint32_t way, uint32_t line)
+// The line in a place; UINT32_MAX if it is empty.
+static inline uint32_t cw_tags_line(const cw_tags *tags, cw_place place)
 {
-    cw_tags_of(tags, set)[way] = line + 1;
+    return cw_tags_of(tags, place.set)[place.way] - 1;
 }
 
-static inline void cw_tags_pin(cw_tags *tags, uint32_t set, uint32_t way)
+static inline cw_sectors *cw_tags_sectors(const cw_tags *tags, cw_place place)
 {
-    cw_tags_of(tags, set)[tags->stride + way] = CW_AGE_PINNED;
+    return (cw_sectors *)&cw_tags_of(tags, place.set)[2 * tags->stride + place.way];
+}
+
+// Gives a place to a line, which has no sectors yet.
+static inline void cw_tags_replace(cw_tags *tags, cw_place place, uint32_t line)
+{
+    cw_tags_of(tags, place.set)[place.way] = line + 1;
+    *cw_tags_sectors(tags, place) = (cw_sectors){0};
+}
+
+static inline void cw_tags_pin(cw_tags *tags, cw_place place)
+{
+    cw_tags_of(tags, place.set)[tags->stride + place.way] = CW_AGE_PINNED;
 }
 
 // Records a use, which also unpins the line.
-static inline void cw_tags_touch(cw_tags *tags, uint32_t set, uint32_t way, bool evict_first)
+static inline void cw_tags_touch(cw_tags *tags, cw_place place, bool evict_first)
 {
     if (++tags->clock == CW_AGE_PINNED)
         cw_tags_halve_ages(tags);
-    cw_tags_of(tags, set)[tags->stride + way] = evict_first ? CW_AGE_EVICT_FIRST : tags->clock;
+    cw_tags_of(tags, place.set)[tags->stride + place.way] =
+        evict_first ? CW_AGE_EVICT_FIRST : tags->clock;
 }
 
 #endif

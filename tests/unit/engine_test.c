@@ -1,6 +1,6 @@
-// Clocks, the event queue, cache tags and the address map.
+// Clocks, the order of events, cache tags and the address map.
 #include "gpu_model/engine/clock.h"
-#include "gpu_model/engine/queue.h"
+#include "gpu_model/engine/inbox.h"
 #include "gpu_model/mem/address_map.h"
 #include "tests/support/rig.h"
 
@@ -31,28 +31,33 @@ static void events_leave_by_cycle_then_source_then_sequence(void **state)
 {
     (void)state;
     enum { EVENTS = 5000 };
-    cw_event *events = calloc(EVENTS, sizeof *events);
-    cw_queue queue;
-    cw_queue_init(&queue);
+    cw_event *events = calloc(EVENTS, sizeof *events), last = {0};
+    cw_inbox inbox;
+    cw_agenda agenda;
+    assert_true(cw_inbox_init(&inbox, EVENTS) && cw_agenda_init(&agenda, EVENTS));
     uint64_t random = 2;
-    cw_event last = {0};
-    for (unsigned pushed = 0, popped = 0; popped < EVENTS;) {
-        if (pushed < EVENTS && (pushed == popped || next_random(&random) % 8 < 5)) {
-            uint32_t reach = next_random(&random) % 10 ? 20 : 100000;
-            events[pushed].cycle = last.cycle + 1 + next_random(&random) % reach;
-            events[pushed].order = cw_event_order(next_random(&random) % 4, pushed);
-            cw_queue_push(&queue, &events[pushed++]);
-            continue;
+    for (unsigned sent = 0, taken = 0; taken < EVENTS;) {
+        cw_time start = inbox.count ? inbox.next_cycle : last.cycle + 1;
+        cw_agenda_open(&agenda, &inbox, start + 1 + next_random(&random) % CW_LONGEST_WINDOW);
+        for (unsigned more = next_random(&random) % 40; more && sent < EVENTS; more--, sent++) {
+            uint32_t reach = next_random(&random) % 10 ? 60 : 100000;
+            events[sent].cycle = last.cycle + 1 + next_random(&random) % reach;
+            events[sent].order = cw_event_order(next_random(&random) % 4, sent);
+            cw_agenda_add(&agenda, &inbox, &events[sent]);
         }
-        cw_time promised = queue.next_cycle;
-        const cw_event *event = cw_queue_pop(&queue);
-        assert_int_equal(event->cycle, promised);
-        assert_true(event->cycle > last.cycle ||
-                    (event->cycle == last.cycle && event->order > last.order));
-        last = *event;
-        popped++;
+        // A window may be cut short.
+        for (unsigned more = next_random(&random) % 36; more && agenda.next < agenda.end; more--) {
+            const cw_event *event = agenda.next++->event;
+            assert_true(event->cycle > last.cycle ||
+                        (event->cycle == last.cycle && event->order > last.order));
+            last = *event;
+            taken++;
+        }
+        cw_agenda_close(&agenda, &inbox);
     }
-    assert_true(queue.next_cycle == CW_NEVER);
+    assert_true(inbox.next_cycle == CW_NEVER);
+    cw_agenda_release(&agenda);
+    cw_inbox_release(&inbox);
     free(events);
 }
 
@@ -73,14 +78,14 @@ static void the_least_recently_used_line_goes_even_as_ages_wrap(void **state)
     (void)state;
     cw_tags tags;
     assert_true(cw_tags_init(&tags, 1, 3));
-    size_t slot;
+    cw_place place;
     for (int round = 0; round < 2; round++) {
         cw_tags_reset(&tags, 3);
         tags.clock = round ? CW_AGE_PINNED - 4 : tags.clock;
         const uint32_t lines[] = {0, 1, 2, 0, 0, 1, 1, 3, 0, 1, 2};
         const bool hits[] = {false, false, false, true, true, true, true, false, true, true, false};
         for (size_t i = 0; i < CW_COUNT_OF(lines); i++)
-            assert_int_equal(cw_tags_access(&tags, lines[i], &slot), hits[i]);
+            assert_int_equal(cw_tags_access(&tags, lines[i], &place), hits[i]);
     }
     cw_tags_release(&tags);
 }
