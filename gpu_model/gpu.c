@@ -50,7 +50,7 @@ static bool create_parts(cw_gpu *gpu)
         *process++ = &gpu->partitions[i]->process;
     }
     for (uint32_t i = 0; i < gpu->sm_count; i++) {
-        *process++ = gpu->sms[i] = cw_sm_create(&gpu->config, i);
+        *process++ = gpu->sms[i] = cw_sm_create(&gpu->config, &gpu->engine.arena, i);
         if (!gpu->sms[i])
             return false;
     }

@@ -71,6 +71,16 @@ static __attribute__((noinline)) void stop_warp(cw_sm *sm, cw_resident *warp, cw
     }
 }
 
+// Other warps will issue before this one does, which is time enough to fetch its address.
+static void prefetch_operands(const cw_warp *values)
+{
+    const cw_inst *inst = values->insts + values->pc;
+    if (inst->source_count) {
+        cw_operand address = cw_source(inst, 0);
+        cw_prefetch(cw_operand_at(&values->banks, address), (size_t)address.bytes * CW_LANES);
+    }
+}
+
 void cw_sm_advance(cw_sm *sm, cw_resident *warp, cw_time now)
 {
     warp->awaits = CW_AWAIT_NOTHING;
@@ -101,6 +111,8 @@ void cw_sm_advance(cw_sm *sm, cw_resident *warp, cw_time now)
                               cw_icache_fetch(&sm->icache, step->code_line, sm->counters, now),
                               CW_STALL_FETCH);
         }
+        if (!warp->ahead)
+            prefetch_operands(warp->values);
         cw_subcore_offer(warp->subcore, warp, now);
         return;
     }

@@ -17,19 +17,19 @@ typedef struct request {
     waiter first; // the last of them, for which the request was made
 } request;
 
-bool cw_l1_path_init(cw_l1_path *path, const cw_config *config, cw_process *owner, uint32_t sm)
+bool cw_l1_path_init(cw_l1_path *path, const cw_config *config, cw_arena *arena, cw_process *owner,
+                     uint32_t sm)
 {
     *path = (cw_l1_path){.config = config};
-    return cw_l1_init(&path->l1, config) &&
-           cw_crossbar_init(&path->port, config, owner, sm, sizeof(request)) &&
-           cw_pool_init(&path->waiters, sizeof(waiter), config->l1_miss_registers * MERGES);
+    cw_pool_init(&path->waiters, arena, sizeof(waiter), config->l1_miss_registers * MERGES);
+    return cw_l1_init(&path->l1, config, arena) &&
+           cw_crossbar_init(&path->port, config, arena, owner, sm, sizeof(request));
 }
 
 void cw_l1_path_release(cw_l1_path *path)
 {
     cw_l1_release(&path->l1);
     cw_crossbar_release(&path->port);
-    cw_pool_release(&path->waiters);
 }
 
 void cw_l1_path_prepare(const cw_l1_path *path, cw_piece *pieces, size_t count)

@@ -40,7 +40,8 @@ typedef struct cw_l1_task {
     cw_piece *piece;
 } cw_l1_task;
 
-bool cw_l1_path_init(cw_l1_path *path, const cw_config *config, cw_process *owner, uint32_t sm);
+bool cw_l1_path_init(cw_l1_path *path, const cw_config *config, cw_arena *arena, cw_process *owner,
+                     uint32_t sm);
 void cw_l1_path_release(cw_l1_path *path);
 
 // Call for an access's pieces before they are done: finds their sets, and prefetches.

@@ -4,22 +4,24 @@
 
 enum { CONSTANT_LINE_BYTES = 64, CONSTANT_WAYS = 4 };
 
-bool cw_lsu_init(cw_lsu *lsu, const cw_config *config, cw_process *owner, uint32_t sm)
+bool cw_lsu_init(cw_lsu *lsu, const cw_config *config, cw_arena *arena, cw_process *owner,
+                 uint32_t sm)
 {
     *lsu = (cw_lsu){.config = config};
     lsu->task.access = &lsu->access;
     uint64_t constant_sets = config->constant_cache_bytes / CONSTANT_LINE_BYTES / CONSTANT_WAYS;
+    if (!cw_l1_path_init(&lsu->path, config, arena, owner, sm))
+        return false;
     // Every load but the one in hand has a packet or a waiter, so there is always room for another.
-    return cw_l1_path_init(&lsu->path, config, owner, sm) &&
-           cw_pool_init(&lsu->loads, sizeof(cw_load),
-                        lsu->path.waiters.capacity + lsu->path.port.packets.capacity + 1) &&
-           cw_tags_init(&lsu->constant_cache, (uint32_t)constant_sets, CONSTANT_WAYS);
+    cw_pool_init(&lsu->loads, arena, sizeof(cw_load),
+                 lsu->path.waiters.capacity + lsu->path.port.packets.capacity + 1);
+    return cw_tags_init(&lsu->constant_cache, (uint32_t)constant_sets, CONSTANT_WAYS);
 }
 
 void cw_lsu_release(cw_lsu *lsu)
 {
     cw_l1_path_release(&lsu->path);
-    cw_pool_release(&lsu->loads);
+
     cw_tags_release(&lsu->constant_cache);
 }
 

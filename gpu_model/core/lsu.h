@@ -26,7 +26,8 @@ typedef struct cw_lsu {
     cw_piece pieces[CW_LANES];
 } cw_lsu;
 
-bool cw_lsu_init(cw_lsu *lsu, const cw_config *config, cw_process *owner, uint32_t sm);
+bool cw_lsu_init(cw_lsu *lsu, const cw_config *config, cw_arena *arena, cw_process *owner,
+                 uint32_t sm);
 void cw_lsu_release(cw_lsu *lsu);
 
 // Empties the caches for a launch. Nothing may be in flight.

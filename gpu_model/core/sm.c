@@ -4,6 +4,9 @@
 #include "gpu_model/core/sm_state.h"
 #include "gpu_model/engine/engine.h"
 
+// More than this is mostly local memory, of which little is ever touched.
+enum { MOST_PACKED_BYTES = 1 << 20 };
+
 static void tell_dispatcher(cw_sm *sm, cw_event *event, cw_time now)
 {
     cw_process_send(&sm->process, CW_LEADER, event, now + sm->config->xbar_latency);
@@ -52,6 +55,21 @@ static void use_counters(cw_sm *sm)
     sm->counters = sm->lsu.path.counters = &sm->launch->tallies[sm->process.worker].counters;
 }
 
+static bool find_storage(cw_sm *sm, size_t bytes)
+{
+    if (bytes > MOST_PACKED_BYTES) {
+        sm->storage = cw_region_reserve(&sm->sparse, bytes) ? sm->sparse.base : NULL;
+        return sm->storage != NULL;
+    }
+    // It at least doubles, so all that it ever takes is less than four times the most.
+    if (bytes > sm->packed.bytes) {
+        sm->packed.bytes = cw_max(bytes, 2 * sm->packed.bytes);
+        sm->packed.base = cw_arena_take(sm->arena, sm->packed.bytes);
+    }
+    sm->storage = sm->packed.base;
+    return true;
+}
+
 static void start_launch(cw_sm *sm, const cw_launch *launch, cw_time now)
 {
     const cw_kernel *kernel = launch->grid.kernel;
@@ -65,7 +83,7 @@ static void start_launch(cw_sm *sm, const cw_launch *launch, cw_time now)
     cw_icache_load(&sm->icache, launch->steps[kernel->inst_count - 1].code_line);
     size_t bytes =
         scoreboards_bytes(launch) + launch->blocks_per_sm * cw_block_bytes(&launch->grid);
-    if (!cw_region_reserve(&sm->storage, bytes)) {
+    if (!find_storage(sm, bytes)) {
         cw_fail(sm->fault_message, "kernel %s: the host has no memory for its threads",
                 kernel->name);
         cw_sm_fail(sm, CW_TRAP, now);
@@ -86,7 +104,7 @@ static void start_warp(cw_sm *sm, uint32_t slot, cw_warp *values, uint32_t block
         .slot = (uint16_t)slot,
         .position = (uint8_t)(slot / sm->subcore_count),
         .block = (uint8_t)block_slot,
-        .scoreboard = (cw_time *)sm->storage.base + slot * entries,
+        .scoreboard = (cw_time *)sm->storage + slot * entries,
     };
     memset(warp->scoreboard, 0, entries * sizeof(cw_time));
     cw_subcore_admit(warp->subcore, warp, now);
@@ -105,7 +123,7 @@ static void take_block(cw_sm *sm, cw_block_order *order, cw_time now)
     if (sm->halted)
         return;
     uint8_t *storage =
-        sm->storage.base + scoreboards_bytes(launch) + slot * cw_block_bytes(&launch->grid);
+        sm->storage + scoreboards_bytes(launch) + slot * cw_block_bytes(&launch->grid);
     cw_block *block = cw_block_start(storage, &launch->grid, order->index, sm->index, first);
     for (uint32_t i = 0; i < warps; i++)
         start_warp(sm, first + i, &block->warps[i], slot, now);
@@ -188,13 +206,15 @@ static cw_time tick(cw_process *process, cw_time now)
 
 static const cw_behaviour behaviour = {tick, cw_sm_warm_up};
 
-cw_process *cw_sm_create(const cw_config *config, uint32_t index)
+cw_process *cw_sm_create(const cw_config *config, cw_arena *arena, uint32_t index)
 {
     cw_sm *sm = calloc(1, sizeof *sm);
     if (!sm)
         return NULL;
 
     sm->config = config;
+    sm->arena = arena;
+    cw_arena_promise(arena, 4 * MOST_PACKED_BYTES);
     sm->index = index;
     sm->subcore_count = (uint32_t)config->sm_schedulers;
     sm->subcores = aligned_alloc(_Alignof(cw_subcore), sm->subcore_count * sizeof(cw_subcore));
@@ -203,7 +223,8 @@ cw_process *cw_sm_create(const cw_config *config, uint32_t index)
     size_t most_events = config->xbar_credits * config->dram_channels + config->sm_max_blocks + 1;
     if (!sm->subcores ||
         !cw_process_init(&sm->process, cw_first_sm(config) + index, &behaviour, most_events) ||
-        !sm->warps || !sm->fault_message || !cw_lsu_init(&sm->lsu, config, &sm->process, index) ||
+        !sm->warps || !sm->fault_message ||
+        !cw_lsu_init(&sm->lsu, config, arena, &sm->process, index) ||
         !cw_icache_init(&sm->icache, config)) {
         cw_sm_destroy(&sm->process);
         return NULL;
@@ -220,7 +241,7 @@ void cw_sm_destroy(cw_process *process)
         return;
     cw_lsu_release(&sm->lsu);
     cw_icache_release(&sm->icache);
-    cw_region_release(&sm->storage);
+    cw_region_release(&sm->sparse);
     cw_process_release(process);
     free(sm->subcores);
     free(sm->warps);

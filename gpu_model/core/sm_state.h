@@ -1,5 +1,5 @@
 // The inside of an SM, shared by the part that holds blocks (sm.c), the part that issues their
-// instructions (issue.c) and warm_up.c.
+// instructions (issue.c) and sm_warm_up.c.
 #ifndef CW_SM_STATE_H
 #define CW_SM_STATE_H
 
@@ -30,7 +30,9 @@ typedef struct cw_sm {
     cw_resident *warps; // block slot by block slot
     cw_icache icache;
     cw_lsu lsu;
-    cw_region storage; // the scoreboards, and then the blocks
+    cw_arena *arena;
+    cw_region packed, sparse; // in the arena, and outside it for launches that need much
+    uint8_t *storage;         // one of those: the scoreboards, and then the blocks
     cw_block_slot slots[CW_SM_BLOCKS];
     cw_sm_news drained, fault;
     cw_error *fault_message;

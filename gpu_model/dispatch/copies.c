@@ -29,8 +29,8 @@ bool cw_copies_init(cw_dispatcher *dispatcher)
                                                  config->dram_data_rate * config->dram_clock_khz;
     copies->tallies = cw_tallies_create(dispatcher->engine->threads);
     return made && copies->tallies &&
-           cw_crossbar_init(&copies->port, config, &dispatcher->process, CW_ORIGIN_COPY,
-                            sizeof(copy_packet));
+           cw_crossbar_init(&copies->port, config, &dispatcher->engine->arena, &dispatcher->process,
+                            CW_ORIGIN_COPY, sizeof(copy_packet));
 }
 
 void cw_copies_release(cw_copies *copies)

@@ -140,7 +140,8 @@ bool cw_dispatcher_init(cw_dispatcher *dispatcher, const cw_gpu_setup *setup, cw
         return cw_fail(error, "the host cannot reserve addresses for dram.size (%" PRIu64 " bytes)",
                        config->dram_bytes);
     return (cw_process_init(&dispatcher->process, CW_LEADER, &behaviour, most_events) &&
-            cw_placer_init(&dispatcher->placer, config) && cw_copies_init(dispatcher)) ||
+            cw_placer_init(&dispatcher->placer, config, &engine->arena) &&
+            cw_copies_init(dispatcher)) ||
            cw_fail(error, "the host has no memory for the GPU");
 }
 

@@ -2,18 +2,18 @@
 
 #include "gpu_model/dispatch/dispatcher.h"
 
-bool cw_placer_init(cw_placer *placer, const cw_config *config)
+bool cw_placer_init(cw_placer *placer, const cw_config *config, cw_arena *arena)
 {
     *placer =
         (cw_placer){.sms = calloc(config->sm_count, sizeof(cw_sm_account)), .next_cycle = CW_NEVER};
-    return placer->sms && cw_pool_init(&placer->orders, sizeof(cw_block_order),
-                                       config->sm_count * config->sm_max_blocks);
+    cw_pool_init(&placer->orders, arena, sizeof(cw_block_order),
+                 config->sm_count * config->sm_max_blocks);
+    return placer->sms != NULL;
 }
 
 void cw_placer_release(cw_placer *placer)
 {
     free(placer->sms);
-    cw_pool_release(&placer->orders);
 }
 
 static void send_to_sm(cw_dispatcher *dispatcher, uint32_t sm, cw_event *event)

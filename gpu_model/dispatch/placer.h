@@ -21,7 +21,7 @@ typedef struct cw_placer {
     cw_time next_cycle; // when it may have one to place
 } cw_placer;
 
-bool cw_placer_init(cw_placer *placer, const cw_config *config);
+bool cw_placer_init(cw_placer *placer, const cw_config *config, cw_arena *arena);
 void cw_placer_release(cw_placer *placer);
 
 // Call when there is a new kernel, or new room.

@@ -35,7 +35,7 @@ bool cw_engine_start(cw_engine *engine)
             return false;
     if (engine->threads > 1)
         engine->workers = cw_workers_create(engine->threads, run_share, engine);
-    return engine->threads == 1 || engine->workers;
+    return (engine->threads == 1 || engine->workers) && cw_arena_open(&engine->arena);
 }
 
 void cw_engine_release(cw_engine *engine)
@@ -43,6 +43,7 @@ void cw_engine_release(cw_engine *engine)
     cw_workers_destroy(engine->workers);
     for (unsigned worker = 0; engine->agendas && worker < engine->threads; worker++)
         cw_agenda_release(&engine->agendas[worker]);
+    cw_arena_release(&engine->arena);
     free(engine->agendas);
     free(engine->processes);
     free(engine->awake);

@@ -5,6 +5,7 @@
 #ifndef CW_ENGINE_H
 #define CW_ENGINE_H
 
+#include "gpu_model/engine/arena.h"
 #include "gpu_model/engine/process.h"
 #include "gpu_model/engine/workers.h"
 
@@ -16,6 +17,7 @@ typedef struct cw_engine {
     uint64_t *awake; // a bit for each process that may have work
     cw_process **due;
     uint32_t due_count;
+    cw_arena arena;      // for the processes; it opens when the engine starts
     cw_agenda *agendas;  // by worker
     cw_workers *workers; // NULL with one thread
     unsigned threads;

@@ -1,31 +1,25 @@
-// A bounded pool of equal items. It reuses the item freed last, and touches no more of its memory
+// A bounded pool of equal items. It reuses the item freed last, and draws no more from its arena
 // than was ever in use at once.
 #ifndef CW_POOL_H
 #define CW_POOL_H
 
-#include "gpu_model/basics.h"
-#include "gpu_model/engine/prefetch.h"
+#include "gpu_model/engine/arena.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+enum { CW_POOL_BATCH = 16 }; // items drawn from the arena at a time
+
 typedef struct cw_pool {
-    uint8_t *storage, *fresh;
     void *freed;
     size_t item_bytes, capacity, used;
+    cw_arena *arena;
 } cw_pool;
 
-static inline bool cw_pool_init(cw_pool *pool, size_t item_bytes, size_t capacity)
+static inline void cw_pool_init(cw_pool *pool, cw_arena *arena, size_t item_bytes, size_t capacity)
 {
     item_bytes = cw_round_up(item_bytes, sizeof(void *));
-    *pool = (cw_pool){.item_bytes = item_bytes, .capacity = capacity};
-    pool->storage = pool->fresh = aligned_alloc(64, cw_round_up(item_bytes * capacity, 64));
-    return pool->storage != NULL;
-}
-
-static inline void cw_pool_release(cw_pool *pool)
-{
-    free(pool->storage);
+    *pool = (cw_pool){.item_bytes = item_bytes, .capacity = capacity, .arena = arena};
+    cw_arena_promise(arena, cw_round_up(capacity, CW_POOL_BATCH) * item_bytes);
 }
 
 static inline size_t cw_pool_room(const cw_pool *pool)
@@ -33,26 +27,28 @@ static inline size_t cw_pool_room(const cw_pool *pool)
     return pool->capacity - pool->used;
 }
 
-// There must be room. The item's contents are arbitrary.
-static inline void *cw_pool_take(cw_pool *pool)
-{
-    pool->used++;
-    void *item = pool->freed;
-    if (item) {
-        memcpy(&pool->freed, item, sizeof pool->freed);
-    } else {
-        item = pool->fresh;
-        pool->fresh += pool->item_bytes;
-    }
-    cw_prefetch(pool->freed ? pool->freed : pool->fresh, pool->item_bytes);
-    return item;
-}
-
 static inline void cw_pool_give(cw_pool *pool, void *item)
 {
     pool->used--;
     memcpy(item, &pool->freed, sizeof pool->freed);
     pool->freed = item;
+}
+
+// There must be room. The item's contents are arbitrary.
+static inline void *cw_pool_take(cw_pool *pool)
+{
+    if (!pool->freed) {
+        uint8_t *batch = cw_arena_take(pool->arena, CW_POOL_BATCH * pool->item_bytes);
+        pool->used += CW_POOL_BATCH;
+        for (size_t i = CW_POOL_BATCH; i-- > 0;)
+            cw_pool_give(pool, batch + i * pool->item_bytes);
+    }
+    void *item = pool->freed;
+    pool->used++;
+    memcpy(&pool->freed, item, sizeof pool->freed);
+    if (pool->freed)
+        cw_prefetch(pool->freed, pool->item_bytes);
+    return item;
 }
 
 #endif

@@ -26,7 +26,8 @@ typedef struct cw_crossbar_port {
 
 // A sender may keep fields of its own after each packet, within packet_bytes.
 static inline bool cw_crossbar_init(cw_crossbar_port *port, const cw_config *config,
-                                    cw_process *owner, uint32_t origin, size_t packet_bytes)
+                                    cw_arena *arena, cw_process *owner, uint32_t origin,
+                                    size_t packet_bytes)
 {
     *port = (cw_crossbar_port){
         .owner = owner,
@@ -36,14 +37,13 @@ static inline bool cw_crossbar_init(cw_crossbar_port *port, const cw_config *con
         .origin = origin,
         .latency_cycles = config->xbar_latency,
     };
-    return port->in_flight &&
-           cw_pool_init(&port->packets, packet_bytes, config->xbar_credits * config->dram_channels);
+    cw_pool_init(&port->packets, arena, packet_bytes, config->xbar_credits * config->dram_channels);
+    return port->in_flight != NULL;
 }
 
 static inline void cw_crossbar_release(cw_crossbar_port *port)
 {
     free(port->in_flight);
-    cw_pool_release(&port->packets);
 }
 
 // A packet addressed to the line's home, or NULL for want of a credit.

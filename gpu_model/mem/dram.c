@@ -6,6 +6,8 @@
 #include "gpu_model/engine/pool.h"
 #include "gpu_model/mem/dram_banks.h"
 
+#include <stdlib.h>
+
 typedef struct request {
     cw_event event; // cycle: its arrival, and in the end its data's; order: its age
     uint64_t id;
@@ -27,6 +29,7 @@ typedef struct command {
 struct cw_dram {
     cw_config config;
     cw_clock clock;
+    cw_arena arena;
     cw_pool requests;
     cw_list arriving, answered;
     bank_queue queues[2][CW_MAX_BANKS];   // these by cw_memory_kind
@@ -43,7 +46,10 @@ struct cw_dram {
 cw_dram *cw_dram_create(const cw_config *config)
 {
     cw_dram *dram = calloc(1, sizeof *dram);
-    if (!dram || !cw_pool_init(&dram->requests, sizeof(request), config->dram_outstanding)) {
+    if (!dram)
+        return NULL;
+    cw_pool_init(&dram->requests, &dram->arena, sizeof(request), config->dram_outstanding);
+    if (!cw_arena_open(&dram->arena)) {
         free(dram);
         return NULL;
     }
@@ -57,7 +63,7 @@ cw_dram *cw_dram_create(const cw_config *config)
 void cw_dram_destroy(cw_dram *dram)
 {
     if (dram)
-        cw_pool_release(&dram->requests);
+        cw_arena_release(&dram->arena);
     free(dram);
 }
 
@@ -237,6 +243,8 @@ static cw_time next_arrival(const cw_dram *dram)
 void cw_dram_run(cw_dram *dram, cw_time bound_ps)
 {
     const cw_time bound = cw_clock_cycle(dram->clock, bound_ps);
+    if (dram->next_cycle < bound && 4 * dram->requests.used * sizeof(request) > dram->arena.taken)
+        cw_prefetch(dram->arena.region.base, dram->arena.taken); // most of it is about to be walked
     while (dram->next_cycle < bound) {
         cw_time arrival = next_arrival(dram);
         command best = {CW_NEVER, NULL};

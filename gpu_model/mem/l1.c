@@ -1,21 +1,30 @@
 #include "gpu_model/mem/l1.h"
 
-bool cw_l1_init(cw_l1 *l1, const cw_config *config)
+static size_t storage_bytes(const cw_l1 *l1)
+{
+    return l1->line_count * (CW_LINE_BYTES + sizeof(cw_l1_fills));
+}
+
+bool cw_l1_init(cw_l1 *l1, const cw_config *config, cw_arena *arena)
 {
     uint64_t ways = config->l1_bytes / config->l1_sets / CW_LINE_BYTES;
-    size_t count = ways * config->l1_sets;
-    *l1 = (cw_l1){0};
-    if (!cw_region_reserve(&l1->storage, count * (CW_LINE_BYTES + sizeof(cw_l1_fills))))
-        return false;
-    l1->data = l1->storage.base;
-    l1->fills = (cw_l1_fills *)(l1->data + count * CW_LINE_BYTES);
+    *l1 = (cw_l1){.arena = arena, .line_count = ways * config->l1_sets};
+    cw_arena_promise(arena, storage_bytes(l1));
     return cw_tags_init(&l1->tags, (uint32_t)config->l1_sets, (uint32_t)ways);
 }
 
 void cw_l1_release(cw_l1 *l1)
 {
-    cw_region_release(&l1->storage);
     cw_tags_release(&l1->tags);
+}
+
+void cw_l1_invalidate(cw_l1 *l1, uint32_t ways)
+{
+    if (!l1->data) {
+        l1->data = cw_arena_take(l1->arena, storage_bytes(l1));
+        l1->fills = (cw_l1_fills *)(l1->data + l1->line_count * CW_LINE_BYTES);
+    }
+    cw_tags_reset(&l1->tags, ways);
 }
 
 void cw_l1_fill(cw_l1 *l1, cw_place place, const cw_packet *reply)

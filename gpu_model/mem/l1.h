@@ -2,7 +2,7 @@
 #ifndef CW_L1_H
 #define CW_L1_H
 
-#include "gpu_model/engine/region.h"
+#include "gpu_model/engine/arena.h"
 #include "gpu_model/mem/packet.h"
 
 // For each sector of a line that is pending, the read that will bring it. A read that is no longer
@@ -13,18 +13,17 @@ typedef struct cw_l1_fills {
 
 typedef struct cw_l1 {
     cw_tags tags;
-    cw_region storage;
+    cw_arena *arena;
+    size_t line_count;
     cw_l1_fills *fills; // these two by slot
     uint8_t *data;
 } cw_l1;
 
-bool cw_l1_init(cw_l1 *l1, const cw_config *config);
+bool cw_l1_init(cw_l1 *l1, const cw_config *config, cw_arena *arena);
 void cw_l1_release(cw_l1 *l1);
 
-static inline void cw_l1_invalidate(cw_l1 *l1, uint32_t ways)
-{
-    cw_tags_reset(&l1->tags, ways);
-}
+// Empties it, and leaves it with this many ways. This comes before any other use.
+void cw_l1_invalidate(cw_l1 *l1, uint32_t ways);
 
 static inline uint8_t *cw_l1_data(const cw_l1 *l1, cw_place place)
 {

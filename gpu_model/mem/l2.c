@@ -4,12 +4,6 @@
 
 enum { PART_BITS = 16 };
 
-// What few lines need, and so is kept away from the tags.
-struct cw_l2_line {
-    uint32_t written[CW_LINE_SECTORS]; // the bytes of a sector that is dirty but not valid
-    cw_event *waiters;                 // packets that wait for a fill, youngest first
-};
-
 uint64_t cw_l2_sets(const cw_config *config)
 {
     uint64_t slices = config->dram_channels * config->l2_slices_per_channel;
@@ -21,6 +15,9 @@ bool cw_l2_init(cw_l2 *slice, const cw_config *config, cw_process *owner, cw_cha
 {
     uint64_t sets = cw_l2_sets(config);
     uint64_t clock_parts = (config->sm_clock_khz << PART_BITS) / config->l2_clock_khz;
+    uint32_t ring_size = 1;
+    while (ring_size < (config->sm_count + 1) * config->xbar_credits)
+        ring_size *= 2;
     *slice = (cw_l2){
         .config = config,
         .owner = owner,
@@ -28,21 +25,20 @@ bool cw_l2_init(cw_l2 *slice, const cw_config *config, cw_process *owner, cw_cha
         .map = cw_address_map_of(config),
         .index = index,
         .lines = calloc(sets * config->l2_ways, sizeof(cw_l2_line)),
+        .waiting = malloc(ring_size * sizeof(cw_packet *)),
+        .ring_mask = ring_size - 1,
         .clock_parts = clock_parts,
         .sector_parts = clock_parts * CW_SECTOR_BYTES / config->l2_port_bytes,
     };
-    return slice->lines && cw_tags_init(&slice->tags, (uint32_t)sets, (uint32_t)config->l2_ways);
+    return slice->lines && slice->waiting &&
+           cw_tags_init(&slice->tags, (uint32_t)sets, (uint32_t)config->l2_ways);
 }
 
 void cw_l2_release(cw_l2 *slice)
 {
     free(slice->lines);
+    free(slice->waiting);
     cw_tags_release(&slice->tags);
-}
-
-static cw_l2_line *line_at(const cw_l2 *slice, cw_place place)
-{
-    return &slice->lines[cw_tags_slot(&slice->tags, place)];
 }
 
 // Takes the data port for a time, and returns the cycle in which its last sector begins.
@@ -98,7 +94,8 @@ static void write_sectors(cw_l2 *slice, cw_place place, const cw_packet *packet,
 {
     cw_sectors *state = cw_tags_sectors(&slice->tags, place);
     CW_FOR_BITS (sector, packet->sectors & ~state->valid) {
-        uint32_t written = packet->written[sector], *kept = &line_at(slice, place)->written[sector];
+        uint32_t written = packet->written[sector],
+                 *kept = &cw_l2_line_at(slice, place)->written[sector];
         if (written != UINT32_MAX)
             written = *kept = written | (state->dirty >> sector & 1 ? *kept : 0);
         // A sector that is being fetched becomes valid with its fill, which others wait for.
@@ -117,7 +114,7 @@ static void write_sectors(cw_l2 *slice, cw_place place, const cw_packet *packet,
 static void fetch(cw_l2 *slice, cw_place place, cw_packet *packet, cw_time now)
 {
     cw_sectors *state = cw_tags_sectors(&slice->tags, place);
-    cw_l2_line *line = line_at(slice, place);
+    cw_l2_line *line = cw_l2_line_at(slice, place);
     packet->event.next = state->pending ? line->waiters : NULL;
     line->waiters = &packet->event;
     unsigned unasked = packet->sectors & ~state->valid & ~state->pending;
@@ -187,22 +184,19 @@ static void serve(cw_l2 *slice, cw_place place, cw_packet *packet, cw_time now)
 
 cw_time cw_l2_run(cw_l2 *slice, cw_time now)
 {
-    while (slice->waiting.first && !slice->stalled) {
+    while (slice->waiting_count && !slice->stalled) {
         if (slice->free_cycle > now)
             return slice->free_cycle;
+        cw_packet *packet = *cw_l2_waiting(slice, 0);
         cw_place place;
-        slice->stalled = !find_place(slice, (cw_packet *)slice->waiting.first, now, &place);
-        if (!slice->stalled)
-            serve(slice, place, cw_list_take(&slice->waiting), now);
+        slice->stalled = !find_place(slice, packet, now, &place);
+        if (slice->stalled)
+            break;
+        slice->first_waiting++;
+        slice->waiting_count--;
+        serve(slice, place, packet, now);
     }
     return CW_NEVER;
-}
-
-void cw_l2_prefetch(const cw_l2 *slice, const cw_packet *packet)
-{
-    cw_place place = cw_tags_find(&slice->tags, packet->home.slice_line);
-    if (place.way != CW_NO_WAY && packet->sectors & ~cw_tags_sectors(&slice->tags, place)->valid)
-        cw_prefetch(line_at(slice, place), 1);
 }
 
 void cw_l2_fill(cw_l2 *slice, const cw_transfer *transfer, cw_time now)
@@ -212,7 +206,8 @@ void cw_l2_fill(cw_l2 *slice, const cw_transfer *transfer, cw_time now)
     state->pending &= ~transfer->sectors;
 
     cw_event *served = NULL; // oldest first
-    for (cw_event **link = &line_at(slice, transfer->place)->waiters, *event; (event = *link);) {
+    for (cw_event **link = &cw_l2_line_at(slice, transfer->place)->waiters, *event;
+         (event = *link);) {
         if (((cw_packet *)event)->sectors & ~state->valid) {
             link = &event->next;
         } else {

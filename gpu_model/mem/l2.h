@@ -3,11 +3,14 @@
 #ifndef CW_L2_H
 #define CW_L2_H
 
-#include "gpu_model/engine/list.h"
 #include "gpu_model/mem/channel.h"
 #include "gpu_model/mem/packet.h"
 
-typedef struct cw_l2_line cw_l2_line;
+// What few lines need, and so is kept away from the tags.
+typedef struct cw_l2_line {
+    uint32_t written[CW_LINE_SECTORS]; // the bytes of a sector that is dirty but not valid
+    cw_event *waiters;                 // packets that wait for a fill, youngest first
+} cw_l2_line;
 
 typedef struct cw_l2 {
     const cw_config *config;
@@ -17,7 +20,9 @@ typedef struct cw_l2 {
     uint32_t index; // within the partition
     cw_tags tags;
     cw_l2_line *lines;
-    cw_list waiting;    // packets that have not been looked up, in order of arrival
+    // A ring of the packets that have not been looked up, in order of arrival.
+    cw_packet **waiting;
+    uint32_t first_waiting, waiting_count, ring_mask;
     bool stalled;       // the first of them needs an answer from DRAM before it can be
     uint32_t fetching;  // lines, against l2.miss_registers
     cw_time free_cycle; // of the data port, which is free_part / 2^16 into that cycle
@@ -32,11 +37,26 @@ bool cw_l2_init(cw_l2 *slice, const cw_config *config, cw_process *owner, cw_cha
                 uint32_t index);
 void cw_l2_release(cw_l2 *slice);
 
+static inline cw_l2_line *cw_l2_line_at(const cw_l2 *slice, cw_place place)
+{
+    return &slice->lines[cw_tags_slot(&slice->tags, place)];
+}
+
+static inline cw_packet **cw_l2_waiting(const cw_l2 *slice, uint32_t index)
+{
+    return &slice->waiting[(slice->first_waiting + index) & slice->ring_mask];
+}
+
+// Credits see to it that there is room.
+static inline void cw_l2_accept(cw_l2 *slice, cw_packet *packet)
+{
+    if (!slice->waiting_count)
+        slice->first_waiting = 0; // which keeps a short queue on few of the host's cache lines
+    *cw_l2_waiting(slice, slice->waiting_count++) = packet;
+}
+
 // Looks up as many waiting packets as it can, and returns when it could next do another.
 cw_time cw_l2_run(cw_l2 *slice, cw_time now);
-
-// Prefetches what serving a packet needs, beyond the tags of its set.
-void cw_l2_prefetch(const cw_l2 *slice, const cw_packet *packet);
 
 void cw_l2_fill(cw_l2 *slice, const cw_transfer *transfer, cw_time now);
 

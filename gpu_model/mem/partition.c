@@ -5,7 +5,7 @@
 static void take_packet(cw_partition *partition, cw_packet *packet)
 {
     cw_packet_perform(packet, partition->memory + (size_t)packet->line * CW_LINE_BYTES);
-    cw_list_append(&partition->slices[packet->home.slice].waiting, &packet->event);
+    cw_l2_accept(&partition->slices[packet->home.slice], packet);
 }
 
 static void take_answer(cw_partition *partition, cw_transfer *transfer, cw_time now)
@@ -33,41 +33,14 @@ static cw_time tick(cw_process *process, cw_time now)
     }
     cw_time next = CW_NEVER;
     for (uint32_t turn = 0, i = partition->first_slice; turn < partition->slice_count; turn++) {
-        if (partition->slices[i].waiting.first)
+        if (partition->slices[i].waiting_count)
             next = cw_min(next, cw_l2_run(&partition->slices[i], now));
         i = i + 1 == partition->slice_count ? 0 : i + 1;
     }
     return cw_min(next, partition->channel.dram_cycle);
 }
 
-static void prefetch_for_packet(const cw_partition *partition, const cw_packet *packet)
-{
-    const cw_tags *tags = &partition->slices[packet->home.slice].tags;
-    cw_tags_prefetch(tags, cw_tags_set(tags, packet->home.slice_line));
-    cw_prefetch_sectors(partition->memory + (size_t)packet->line * CW_LINE_BYTES, packet->sectors);
-    cw_prefetch_sectors(packet->data, packet->sectors);
-    if (packet->kind != CW_PACKET_READ)
-        cw_prefetch(packet->written, 1);
-}
-
-// Each stage follows pointers that the one before it asked for.
-static void warm_up(const cw_process *process)
-{
-    const cw_partition *partition = (const cw_partition *)process;
-    const cw_entry *first = process->agenda->next, *end = process->agenda->end;
-    for (const cw_entry *entry = first; entry < end; entry++)
-        cw_prefetch(entry->event, 1);
-    for (const cw_entry *entry = first; entry < end; entry++)
-        if (entry->event->kind == CW_EVENT_PACKET)
-            prefetch_for_packet(partition, (const cw_packet *)entry->event);
-    for (const cw_entry *entry = first; entry < end; entry++) {
-        const cw_packet *packet = (const cw_packet *)entry->event;
-        if (entry->event->kind == CW_EVENT_PACKET && packet->kind == CW_PACKET_WRITE)
-            cw_l2_prefetch(&partition->slices[packet->home.slice], packet);
-    }
-}
-
-static const cw_behaviour behaviour = {tick, warm_up};
+static const cw_behaviour behaviour = {tick, cw_partition_warm_up};
 
 cw_partition *cw_partition_create(const cw_config *config, uint32_t index, uint8_t *memory,
                                   bool external_dram)

@@ -20,4 +20,6 @@ cw_partition *cw_partition_create(const cw_config *config, uint32_t index, uint8
                                   bool external_dram);
 void cw_partition_destroy(cw_partition *partition);
 
+void cw_partition_warm_up(const cw_process *process);
+
 #endif
