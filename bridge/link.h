@@ -18,7 +18,7 @@ typedef struct cw_link_setup {
     cw_link_end end;
     const char *endpoint; // must outlive the link
     cw_link_terms terms;
-    uint64_t connect_timeout_ms; // a listener waits without limit
+    uint64_t connect_timeout_ms; // for the greeting, from when the link is opened
     const atomic_int *interrupt; // long waits end soon after this becomes nonzero
 } cw_link_setup;
 

@@ -115,25 +115,24 @@ static bool hear_listener(cw_link *link, const cw_frame *frame, cw_error *error)
     return cw_fail(error, "refused the peer at %s: %s", link->setup.endpoint, mismatch.text);
 }
 
-static bool call_listener(cw_link *link, cw_error *error)
+static bool check_patience(const cw_link *link, cw_error *error)
 {
-    if (cw_wire_newly_connected(link->wire))
-        return send_hello(link, link->run_id, NULL, error);
     if (cw_wall_ms() - link->opened_ms <= link->setup.connect_timeout_ms)
         return true;
-    return cw_fail(error, "no %s answered at %s within %g s (--connect-timeout)",
-                   cw_role_name(link->traits->peer_role), link->setup.endpoint,
+    return cw_fail(error, "no %s %s at %s within %g s (--connect-timeout)",
+                   cw_role_name(link->traits->peer_role),
+                   link->traits->listens ? "called" : "answered", link->setup.endpoint,
                    (double)link->setup.connect_timeout_ms / 1000);
 }
 
 bool cw_link_greet(cw_link *link, cw_error *error)
 {
-    if (!link->traits->listens && !call_listener(link, error))
+    if (cw_wire_newly_connected(link->wire) && !send_hello(link, link->run_id, NULL, error))
         return false;
     cw_packet packet;
     cw_frame *frame = cw_wire_receive(link->wire, true, &packet) ? parse_hello(&packet) : NULL;
     if (!frame)
-        return true;
+        return check_patience(link, error);
     bool ok = (link->traits->listens ? answer_client : hear_listener)(link, frame, error);
     cw_frame_free(frame);
     return ok;

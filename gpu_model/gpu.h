@@ -68,7 +68,7 @@ typedef struct cw_gpu_report {
     cw_time time_ps;
     uint64_t windows;
     bool repeatable;
-    cw_status status;    // the first sticky or BAD_PTX status of the run, or CW_OK
+    cw_status status;    // the first BAD_PTX, DEADLOCK or CYCLE_LIMIT; else the first fault, or OK
     const char *message; // its text, or NULL
 } cw_gpu_report;
 

@@ -90,6 +90,12 @@ typedef enum cw_status {
 
 const char *cw_status_name(cw_status status);
 
+// Whether a real GPU would report it too, and carry on after a RESET.
+static inline bool cw_status_is_fault(uint32_t status)
+{
+    return status == CW_ILLEGAL_ADDRESS || status == CW_MISALIGNED || status == CW_TRAP;
+}
+
 // X(field). Each is a uint64_t.
 #define CW_DEVICE_FACTS(X)    \
     X(major)                  \

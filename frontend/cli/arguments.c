@@ -3,6 +3,7 @@
 #include "frontend/config/config_file.h"
 #include "frontend/config/units.h"
 #include "frontend/report/report.h"
+#include "frontend/report/say.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -34,7 +35,7 @@ enum {
     X(MEMORY, "memory", "ENDPOINT", FOR_GPU, OF_THE_MODEL, "use the DRAM simulator that listens there") \
     X(GPU, "gpu", "ENDPOINT", CW_FOR_RUN, 0, "use the GPU of the 'cowarp serve' that listens there") \
     X(LISTEN, "listen", "ENDPOINT", FOR_LISTENERS, 0, "where to wait: ipc://PATH or tcp://ADDRESS:PORT") \
-    X(CONNECT_TIMEOUT, "connect-timeout", "SECONDS", FOR_SIMULATORS, 0, "how long to wait for a peer to start (default " DEFAULT_CONNECT_SECONDS ")") \
+    X(CONNECT_TIMEOUT, "connect-timeout", "SECONDS", FOR_SIMULATORS, 0, "how long to wait for a peer (default " DEFAULT_CONNECT_SECONDS "; on --listen, no limit)") \
     X(HELP, "help", NULL, FOR_ALL, REPEATABLE, "print this help") \
     X(VERSION, "version", NULL, FOR_ALL, REPEATABLE, "print cowarp's version")
 
@@ -176,9 +177,6 @@ static bool check_combination(cw_command_bit command, const given_options *given
                            "--%s does nothing with --gpu; give it to the 'cowarp serve' "
                            "that listens there",
                            rows[i].name);
-    if (has[OPTION_MEMORY] && has[OPTION_FUNCTIONAL])
-        return cw_fail(error, "--memory does nothing with --functional, which sends no memory "
-                              "requests; it belongs to a timed run");
     if (command == CW_FOR_RUN && has[OPTION_CONNECT_TIMEOUT] && !has[OPTION_GPU] &&
         !has[OPTION_MEMORY])
         return cw_fail(error, "--connect-timeout does nothing without a peer; it belongs with "
@@ -199,9 +197,7 @@ static bool load_configs(const given_options *given, cw_config *config, cw_error
         if (!cw_config_load(config, name, error))
             return false;
         if (previous && cw_config_is_shipped(name))
-            (void)fprintf(stderr,
-                          "cowarp: warning: '%s' sets every key, so '%s' before it is ignored\n",
-                          name, previous);
+            cw_say("warning: '%s' sets every key, so '%s' before it is ignored", name, previous);
         previous = name;
     }
     return true;
@@ -251,6 +247,7 @@ static bool build_options(const given_options *given, cw_options *options, cw_er
         .listen_endpoint = value[OPTION_LISTEN],
         .stats_path = stats && strcmp(stats, "-") == 0 ? "/dev/stdout" : stats,
         .functional = value[OPTION_FUNCTIONAL] != NULL,
+        .limits_listening = timeout != NULL,
     };
     uint64_t threads = 1;
     if (!parse_value(OPTION_THREADS, value[OPTION_THREADS],

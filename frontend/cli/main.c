@@ -3,6 +3,7 @@
 #include "frontend/cli/commands.h"
 #include "frontend/cli/config.h"
 #include "frontend/config/words.h"
+#include "frontend/report/say.h"
 
 #include <errno.h>
 #include <string.h>
@@ -22,13 +23,9 @@ static const command commands[] = {
      "List, show and check configurations."},
 };
 
-// One line, whatever the user's words hold.
-static int refuse(cw_error *error)
+static int refuse(const cw_error *error)
 {
-    for (char *c = error->text; *c; c++)
-        if ((unsigned char)*c < ' ')
-            *c = *c == '\t' ? ' ' : '?';
-    (void)fprintf(stderr, "cowarp: %s\n", error->text);
+    cw_say("%s", error->text);
     return CW_EXIT_FAILURE;
 }
 

@@ -18,8 +18,6 @@
 // How long a run that has gone wrong waits for a peer, only to tell it so.
 enum { FAREWELL_TIMEOUT_MS = 1000 };
 
-static atomic_int interrupt;
-
 // Sets errno if it is not.
 static bool is_executable(const char *path)
 {
@@ -80,33 +78,25 @@ static cw_ending find_ending(const cw_run_record *record, int status, cw_error *
     return ending;
 }
 
-static bool open_and_close(const cw_options *options, cw_ending ending, const char *message,
-                           cw_error *error)
+static bool open_and_close(const cw_options *options, const atomic_int *interrupt, cw_ending ending,
+                           const cw_error *message, cw_error *error)
 {
-    cw_device *device = cw_device_open(options, &interrupt, error);
-    return device && cw_device_close(device, ending, message, error);
-}
-
-static void on_signal(int signal_number)
-{
-    if (!cw_signal_is_request(signal_number))
-        cw_die_by(signal_number);
-    interrupt = signal_number;
+    cw_device *device = cw_device_open(options, interrupt, error);
+    return device && cw_device_close(device, ending, message->text, error);
 }
 
 // Does what the program's library left undone, with a GPU that has run nothing.
-static void conclude(cw_run *run, cw_options options, int status)
+static void conclude(cw_run *run, cw_options options, int status, const atomic_int *interrupt)
 {
     cw_error message = {""}, error;
     cw_ending ending = find_ending(run->record, status, &message);
-    cw_signals_catch(on_signal);
     if (cw_options_have_peer(&options) && !run->record->users) {
         if (ending != CW_ENDED_COMPLETED)
             options.connect_timeout_ms = cw_min(options.connect_timeout_ms, FAREWELL_TIMEOUT_MS);
-        if (open_and_close(&options, ending, message.text[0] ? message.text : NULL, &error))
+        if (open_and_close(&options, interrupt, ending, &message, &error))
             return;
-        if (interrupt) {
-            ending = cw_signal_ending(interrupt, &message);
+        if (*interrupt) {
+            ending = cw_signal_ending(*interrupt, &message);
         } else if (ending == CW_ENDED_COMPLETED) {
             ending = CW_ENDED_PEER_FAILED;
             message = error;
@@ -114,8 +104,7 @@ static void conclude(cw_run *run, cw_options options, int status)
         }
     }
     options.gpu_endpoint = options.memory_endpoint = NULL;
-    if (options.stats_path &&
-        !open_and_close(&options, ending, message.text[0] ? message.text : NULL, &error))
+    if (options.stats_path && !open_and_close(&options, interrupt, ending, &message, &error))
         cw_run_fail(run, CW_ENDED_FAILED, &error);
 }
 
@@ -130,12 +119,13 @@ int cw_command_run(const cw_options *options, char **program_and_arguments)
     }
     if (!run_program(&run, program_and_arguments, &status, &error))
         cw_run_fail(&run, CW_ENDED_FAILED, &error);
+    const atomic_int *interrupt = cw_signals_note_requests();
     if (!run.record->closed)
-        conclude(&run, *options, status);
+        conclude(&run, *options, status, interrupt);
 
-    if (WIFSIGNALED(status) || interrupt) {
+    if (WIFSIGNALED(status) || *interrupt) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){0}); // the program's core is the one to keep
-        cw_die_by(WIFSIGNALED(status) ? WTERMSIG(status) : interrupt);
+        cw_die_by(WIFSIGNALED(status) ? WTERMSIG(status) : *interrupt);
     }
     return run.record->failed ? CW_EXIT_FAILURE : WEXITSTATUS(status);
 }

@@ -1,6 +1,6 @@
 #include "frontend/cuda/attributes.h"
 
-#include "frontend/cuda/say.h"
+#include "frontend/cuda/unsupported.h"
 
 // The GPU does not describe its units, and 0 would be a wrong answer.
 enum { SINGLE_TO_DOUBLE_RATIO = 87 };

@@ -52,6 +52,7 @@ cw_result cw_context_reset(cw_context *context)
     if (result)
         return result;
     queue->fault = CW_CUDA_SUCCESS;
+    queue->told.text[0] = '\0'; // the same fault again would be news
     cw_index_clear(&context->allocations, cw_allocation_release);
     cw_index_clear(&context->streams, free);
     cw_index_clear(&context->events, free);

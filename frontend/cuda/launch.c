@@ -2,7 +2,7 @@
 
 #include "frontend/cuda/memory.h"
 #include "frontend/cuda/modules.h"
-#include "frontend/cuda/say.h"
+#include "frontend/cuda/unsupported.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "frontend/cuda/memory.h"
 
 #include "frontend/cuda/attributes.h"
-#include "frontend/cuda/say.h"
+#include "frontend/cuda/unsupported.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -2,6 +2,7 @@
 
 #include "frontend/cuda/run_record.h"
 #include "frontend/cuda/signals.h"
+#include "frontend/report/say.h"
 
 #include <errno.h>
 #include <fenv.h>
@@ -47,15 +48,42 @@ static struct {
 
 static _Thread_local volatile sig_atomic_t holds_lock;
 
-static void lock(void)
+static struct timespec after_quiet_spell(clockid_t clock)
 {
-    pthread_mutex_lock(&process.lock);
+    struct timespec deadline;
+    clock_gettime(clock, &deadline);
+    deadline.tv_sec += QUIET_SECONDS;
+    return deadline;
+}
+
+static void begin_holding(void)
+{
     holds_lock = true;
     thread_settings *saved = &process.holders_settings;
     saved->error_number = errno;
     saved->locale = uselocale(newlocale(LC_ALL_MASK, "C", NULL)); // glibc allocates nothing for it
     (void)fegetenv(&saved->floating_point);
     (void)fesetenv(FE_DFL_ENV);
+}
+
+static void lock(void)
+{
+    pthread_mutex_lock(&process.lock);
+    begin_holding();
+}
+
+// A long wait is explained, because it has no end if the GPU is waiting for this very call.
+static void lock_for_call(void)
+{
+    static atomic_bool said;
+    struct timespec deadline = after_quiet_spell(CLOCK_REALTIME);
+    if (pthread_mutex_timedlock(&process.lock, &deadline) != 0) {
+        if (!atomic_exchange(&said, true))
+            cw_say("a CUDA call is waiting for another thread's to return: they are served one at "
+                   "a time, so no kernel may depend on a call made while the host waits for it");
+        pthread_mutex_lock(&process.lock);
+    }
+    begin_holding();
 }
 
 static void unlock(void)
@@ -137,9 +165,9 @@ static void run_on(unsigned long calls)
     if (!queue->copies_to_host)
         return;
     queue->flags |= CW_COMMAND_WALL_CLOCK;
-    cw_queue_call(queue, (cw_host_command){.kind = CW_COMMAND_PING});
+    // A round trip at a time, since the copy may be behind a kernel that waits for the next call.
     while (queue->copies_to_host && !queue->stopped && process.calls == calls)
-        cw_queue_advance(queue);
+        cw_queue_call(queue, (cw_host_command){.kind = CW_COMMAND_PING});
 }
 
 // Attends to the device while the program runs its own code.
@@ -148,9 +176,7 @@ static void *watch(void *unused)
     (void)unused;
     for (bool open = true; open;) {
         unsigned long calls = process.calls;
-        struct timespec deadline;
-        clock_gettime(CLOCK_MONOTONIC, &deadline);
-        deadline.tv_sec += QUIET_SECONDS;
+        struct timespec deadline = after_quiet_spell(CLOCK_MONOTONIC);
         sem_clockwait(&process.wake_watcher, CLOCK_MONOTONIC, &deadline);
         lock();
         end_if_due();
@@ -231,7 +257,7 @@ cw_result cw_process_enter(cw_context **context)
     if (holds_lock) // an exit handler, run by a signal handler that interrupted a call
         return CW_CUDA_UNLOADING;
     process.calls++;
-    lock();
+    lock_for_call();
     if (process.phase == UNOPENED)
         open_device();
     end_if_due();

@@ -1,6 +1,6 @@
 #include "frontend/cuda/queue.h"
 
-#include "frontend/cuda/say.h"
+#include "frontend/report/say.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -126,7 +126,7 @@ static cw_result take_status(cw_queue *queue, const cw_host_notice *notice)
         cw_fail(&error, "%s", notice->text ? notice->text : cw_status_name(notice->status));
         return cw_queue_stop(queue, CW_ENDED_FAILED, &error);
     }
-    bool sticky = notice->status >= CW_ILLEGAL_ADDRESS;
+    bool sticky = cw_status_is_fault(notice->status);
     if (notice->text && (sticky || !queue->refusal))
         cw_queue_tell(queue, notice->text);
     if (sticky)

@@ -1,6 +1,6 @@
 #include "frontend/cuda/run_record.h"
 
-#include "frontend/cuda/say.h"
+#include "frontend/report/say.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -23,6 +23,21 @@ void cw_signals_catch(void (*handler)(int signal_number))
             sigaction(endings[i], &action, NULL);
 }
 
+static atomic_int request;
+
+static void note_request(int signal_number)
+{
+    if (!cw_signal_is_request(signal_number))
+        cw_die_by(signal_number);
+    request = signal_number;
+}
+
+const atomic_int *cw_signals_note_requests(void)
+{
+    cw_signals_catch(note_request);
+    return &request;
+}
+
 cw_ending cw_signal_ending(int signal_number, cw_error *message)
 {
     cw_fail(message, "the program was ended by signal %d (%s)", signal_number,

@@ -1,5 +1,7 @@
 #include "frontend/report/output_file.h"
 
+#include "frontend/report/say.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -92,7 +94,7 @@ static int open_in_place(const char *path)
     if (descriptor >= 0) {
         (void)fcntl(descriptor, F_SETFL, 0);
     } else if (errno == ENXIO) {
-        (void)fprintf(stderr, "cowarp: waiting for a reader of %s\n", path);
+        cw_say("waiting for a reader of %s", path);
         descriptor = open(path, O_WRONLY | O_CLOEXEC);
     }
     return descriptor;

@@ -1,5 +1,6 @@
 // What a person at a terminal sees while the GPU runs.
 #include "frontend/report/report.h"
+#include "frontend/report/say.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -70,9 +71,9 @@ static void summarise(const cw_progress *progress, size_t index, const cw_kernel
                        100 * ratio(counters->l1_misses, counters->l1_accesses),
                        100 * ratio(counters->l2_misses, counters->l2_accesses));
     bool failed = kernel->status != CW_OK;
-    (void)fprintf(stderr, "cowarp: kernel %zu %s: %" PRIu64 " warp instructions%s%s%s\n", index + 1,
-                  shorten(kernel->name).text, counters->warp_instructions, timing,
-                  failed ? "; stopped by " : "", failed ? cw_status_name(kernel->status) : "");
+    cw_say("kernel %zu %s: %" PRIu64 " warp instructions%s%s%s", index + 1,
+           shorten(kernel->name).text, counters->warp_instructions, timing,
+           failed ? "; stopped by " : "", failed ? cw_status_name(kernel->status) : "");
 }
 
 static void summarise_finished(cw_progress *progress, const cw_gpu *gpu)
@@ -85,7 +86,7 @@ static void summarise_finished(cw_progress *progress, const cw_gpu *gpu)
         if (progress->summarised < MOST_SUMMARIES)
             summarise(progress, progress->summarised, &kernel);
         else
-            (void)fputs("cowarp: further kernels are not listed; --stats has them all\n", stderr);
+            cw_say("further kernels are not listed; --stats has them all");
     }
 }
 

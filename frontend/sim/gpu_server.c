@@ -1,5 +1,6 @@
 // The GPU behind a host link.
 #include "bridge/wall_clock.h"
+#include "frontend/report/say.h"
 #include "frontend/sim/driver.h"
 #include "frontend/sim/links.h"
 #include "frontend/sim/servers.h"
@@ -42,9 +43,14 @@ static bool hear_host(gpu_server *server, bool wait, cw_error *error)
 static bool queue_notices(gpu_server *server, cw_error *error)
 {
     cw_message message;
-    while (cw_gpu_host_receive(cw_driver_gpu(server->driver), &message.notice))
+    while (cw_gpu_host_receive(cw_driver_gpu(server->driver), &message.notice)) {
+        if (cw_status_is_fault(message.notice.status) && message.notice.text) {
+            cw_driver_clear_progress(server->driver);
+            cw_say("%s", message.notice.text);
+        }
         if (!cw_link_send(server->host, &message, error))
             return false;
+    }
     return true;
 }
 
@@ -105,28 +111,14 @@ static bool run_to_the_end(gpu_server *server, const atomic_int *interrupt, cw_e
            cw_link_check_left_in_order(server->host, error);
 }
 
-static void describe_fault(const cw_gpu *gpu, cw_error *fault)
+bool cw_serve_gpu(const cw_options *options, const atomic_int *interrupt, cw_error *error)
 {
-    cw_gpu_report run;
-    cw_gpu_report_run(gpu, &run);
-    bool faulted =
-        run.status == CW_ILLEGAL_ADDRESS || run.status == CW_MISALIGNED || run.status == CW_TRAP;
-    if (faulted && run.message)
-        cw_fail(fault, "%s", run.message);
-}
-
-bool cw_serve_gpu(const cw_options *options, const atomic_int *interrupt, cw_error *fault,
-                  cw_error *error)
-{
-    fault->text[0] = '\0';
     gpu_server server = {.host = cw_open_link(CW_GPU_TO_HOST, options, interrupt, error)};
     if (server.host)
         server.driver = cw_driver_create(options, interrupt, error);
     bool served = server.driver && run_to_the_end(&server, interrupt, error);
     cw_link_close(server.host);
-    if (server.driver) {
-        describe_fault(cw_driver_gpu(server.driver), fault);
+    if (server.driver)
         cw_driver_destroy(server.driver);
-    }
     return served;
 }

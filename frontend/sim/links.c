@@ -26,6 +26,9 @@ cw_link *cw_open_link(cw_link_end end, const cw_options *options, const atomic_i
         break;
     case CW_MEMORY_TO_GPU: setup.terms = memory_terms(&options->config); break;
     }
+    bool listens = end == CW_GPU_TO_HOST || end == CW_MEMORY_TO_GPU;
+    if (listens && !options->limits_listening)
+        setup.connect_timeout_ms = UINT64_MAX;
     return cw_link_open(&setup, error);
 }
 

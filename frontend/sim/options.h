@@ -18,6 +18,7 @@ typedef struct cw_options {
     unsigned threads;
     uint64_t max_cycles; // 0 for no limit
     uint64_t connect_timeout_ms;
+    bool limits_listening; // the timeout also ends a wait at listen_endpoint
     bool functional;
 } cw_options;
 

@@ -7,11 +7,12 @@
 
 #include <stdatomic.h>
 
-// Also fails if the run ended by the cycle limit or a deadlock. A kernel's fault is the host's to
-// deal with, and no failure: `fault` gets the text of the first, or else an empty one.
-bool cw_serve_gpu(const cw_options *options, const atomic_int *interrupt, cw_error *fault,
-                  cw_error *error);
+typedef bool cw_server(const cw_options *options, const atomic_int *interrupt, cw_error *error);
 
-bool cw_serve_dram(const cw_options *options, const atomic_int *interrupt, cw_error *error);
+// Also fails if the run ended by the cycle limit or a deadlock. A kernel's fault is shown as it
+// happens, but is the host's to deal with, and no failure.
+cw_server cw_serve_gpu;
+
+cw_server cw_serve_dram;
 
 #endif

@@ -27,7 +27,9 @@ void cw_dispatcher_finish(cw_dispatcher *dispatcher, cw_task *task, cw_status st
 
 void cw_dispatcher_record(cw_dispatcher *dispatcher, cw_status status, const cw_error *message)
 {
-    if (dispatcher->first_status == CW_OK) {
+    // A program can survive a fault, which must not hide what then cut its run short.
+    bool outranks = cw_status_is_fault(dispatcher->first_status) && !cw_status_is_fault(status);
+    if (dispatcher->first_status == CW_OK || outranks) {
         dispatcher->first_status = status;
         dispatcher->first_message = *message;
     }

@@ -127,3 +127,25 @@ SCENARIO(watching_pinned_memory)
     while (*(volatile int *)pinned != 2)
         usleep(1000);
 }
+
+SCENARIO(a_call_after_the_gpu_has_run_on)
+{
+    int *flag = device_filled<int>(1, 0), *pinned;
+    CUDA(cudaMallocHost(&pinned, sizeof *pinned));
+    endless<<<1, 1>>>(flag);
+    CUDA(cudaMemcpyAsync(pinned, flag, sizeof *flag, cudaMemcpyDeviceToHost));
+    sleep(5);
+    cudaStream_t beside;
+    CUDA(cudaStreamCreateWithFlags(&beside, cudaStreamNonBlocking));
+    CUDA(cudaMemsetAsync(flag, 1, sizeof *flag, beside));
+    CUDA(cudaDeviceSynchronize());
+    EXPECT(*pinned == 0x01010101);
+}
+
+SCENARIO(a_call_behind_an_endless_wait)
+{
+    endless<<<1, 1>>>(device_filled<int>(1, 0));
+    std::thread([] { cudaDeviceSynchronize(); }).detach();
+    for (;;) // until the other thread holds the GPU
+        cudaStreamQuery(0);
+}

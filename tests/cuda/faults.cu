@@ -108,6 +108,16 @@ SCENARIO(endless_kernel)
     cudaDeviceSynchronize();
 }
 
+SCENARIO(two_faults_and_an_endless_kernel)
+{
+    for (int i = 0; i < 2; i++) {
+        trapping<<<1, 1>>>();
+        CUDA(cudaDeviceReset());
+    }
+    endless<<<1, 1>>>(device_filled<int>(1, 0));
+    cudaDeviceSynchronize();
+}
+
 SCENARIO(unsupported_calls)
 {
     void *memory;

@@ -1,5 +1,6 @@
 // A host whose links can be disturbed at a known point. Once it is connected it prints "ready" and
-// waits for a file named "cue". Then it runs the kernel that its argument names.
+// waits for a file named "cue". Then it runs the kernel that its argument names. After a fault, it
+// stays until the file is removed.
 #include <cstdio>
 #include <cstring>
 #include <unistd.h>
@@ -37,6 +38,8 @@ int main(int argc, char **argv)
     else
         sweep<<<WORDS / THREADS, THREADS>>>(strcmp(argv[1], "fault") == 0 ? nullptr : words);
     cudaMemcpy(&last, words + WORDS - 1, sizeof last, cudaMemcpyDeviceToHost);
+    while (strcmp(argv[1], "fault") == 0 && access("cue", F_OK) == 0)
+        usleep(5000);
     printf("last %u\n", last);
     return 0;
 }

@@ -124,6 +124,12 @@ class Faults(BadProgramTest):
         result = self.scenario("endless_kernel", "--max-cycles", 20000)
         self.assert_stopped(result, "cycle_limit", "endless")
 
+    def test_faults_that_were_survived_are_each_told_and_do_not_hide_the_cycle_limit(self):
+        result = self.scenario("two_faults_and_an_endless_kernel", "--max-cycles", 50000)
+        self.assert_refused(result, "--max-cycles")
+        self.assertEqual(result.stderr.count("kernel trapping"), 2, result)
+        self.assertEqual(self.stats("out.json")["run"]["ended"], "cycle_limit")
+
     def test_unsupported_calls_are_named_once_each(self):
         result = self.assert_ok(self.scenario("unsupported_calls"))
         for name in ["cudaMallocManaged", "cudaGraphCreate", "cudaHostAllocMapped"]:

@@ -75,7 +75,6 @@ class CommandLine(harness.TestCase):
             self.refuses(
                 f"run --gpu ipc://g {option} -- true", option.split("=")[0], "cowarp serve"
             )
-        self.refuses("run --functional --memory ipc://m -- true", "--memory", "timed run")
         self.refuses("run --connect-timeout 5 -- true", "--gpu or --memory")
         self.refuses("run --listen ipc://g -- true", "'cowarp serve' or 'cowarp dram'")
         self.refuses("dram --listen ipc://m --stats s", "'cowarp run' or 'cowarp serve'")

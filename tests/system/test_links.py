@@ -77,6 +77,12 @@ class StartingUp(LinkTest):
             self.start("run", *options, "--", on_cue(), "sweep"), "no GPU answered"
         )
 
+    def test_a_listener_that_is_given_a_timeout_keeps_to_it(self):
+        for command, peer in (("serve", "host"), ("dram", "GPU")):
+            with self.subTest(command):
+                listener = self.start(command, "--listen", "ipc://x", "--connect-timeout", 0.1)
+                self.assert_one_line(listener, f"no {peer} called at ipc://x within 0.1 s")
+
     def test_another_geometry_is_named_on_both_sides(self):
         for setting, phrase in {
             "dram.channels=4": "dram.channels is 4 at the memory but 2 at the GPU",
@@ -151,12 +157,14 @@ class Traffic(LinkTest):
         self.assertEqual(self.stats("s.json")["totals"]["dram"], {"reads": 0, "writes": 0})
         self.assertLessEqual(frames, 6)
 
-    def test_a_functional_gpu_serves_a_remote_host(self):
-        gpu = self.endpoint()
-        serve = self.start("serve", *SMALL, "--functional", "--listen", gpu)
+    def test_a_functional_gpu_serves_a_remote_host_and_lets_its_memory_go(self):
+        gpu, memory = self.endpoint(), self.endpoint()
+        dram = self.start("dram", *SMALL, "--listen", memory)
+        serve = self.start("serve", *SMALL, "--functional", "--listen", gpu, "--memory", memory)
         result = self.cowarp("run", "--gpu", gpu, "--", harness.workload("bfs"), 2048)
         self.assertIn("PASS", self.assert_ok(result).stdout)
         self.assert_ok(serve.finish())
+        self.assert_ok(dram.finish())
 
 
 class Deaths(LinkTest):
@@ -217,13 +225,16 @@ class Endings(LinkTest):
         self.assertEqual(self.stats("three.json")["run"]["ended"], "interrupted")
 
     def test_a_signal_ends_a_listener_that_has_no_peer_yet(self):
-        gpu = self.endpoint()
-        serve = self.start("serve", *SMALL, "--listen", gpu, "--stats", "s.json")
-        wire.connect(self, gpu)
-        serve.send_signal(signal.SIGTERM)
-        self.assertEqual(serve.finish(NOTICE_SECONDS).returncode, -signal.SIGTERM)
-        self.assertEqual(self.stats("s.json")["run"]["ended"], "interrupted")
-        self.assertEqual([path for path in self.folder.rglob("*") if path.is_socket()], [])
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            with self.subTest(number):
+                gpu, stats = self.endpoint(), f"{number}.json"
+                command = (harness.COWARP, "serve", *SMALL, "--listen", gpu, "--stats", stats)
+                serve = self.spawn("env", "--default-signal=HUP", "--ignore-signal=INT", *command)
+                wire.connect(self, gpu)
+                serve.send_signal(number)
+                self.assertEqual(serve.finish(NOTICE_SECONDS).returncode, -number)
+                self.assertEqual(self.stats(stats)["run"]["ended"], "interrupted")
+                self.assertEqual([path for path in self.folder.rglob("*") if path.is_socket()], [])
 
     def test_the_cycle_limit_fails_all_three_with_the_same_statistics_as_in_one(self):
         limit = ("--max-cycles", 200_000)
@@ -236,9 +247,11 @@ class Endings(LinkTest):
         self.assertEqual(self.stats("three.json")["run"]["ended"], "cycle_limit")
         self.assertEqual(self.stats("three.json")["totals"], self.stats("one.json")["totals"])
 
-    def test_a_kernel_fault_is_shown_once_and_is_no_failure_of_the_listeners(self):
+    def test_a_kernel_fault_is_shown_at_once_and_is_no_failure_of_the_listeners(self):
         self.start_three("fault")
         self.cue()
+        self.serve.wait_for_output("out-of-bounds", NOTICE_SECONDS)
+        (self.folder / "cue").unlink()
         self.host.finish()
         self.assertEqual(self.assert_ok(self.serve.finish()).stderr.count("cowarp: "), 1)
         self.assertIn("sweep", self.serve.result().stderr)

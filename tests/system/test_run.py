@@ -114,6 +114,17 @@ class Endings(RunTest):
                 self.assert_ok(self.start_run(*ending(name)).finish())
                 self.assertFalse(self.assert_ended("completed", ["ok", "ok"])["run"]["repeatable"])
 
+    def test_a_gpu_that_runs_on_by_itself_makes_way_for_the_next_call(self):
+        self.assert_ok(self.start_run(*ending("a_call_after_the_gpu_has_run_on")).finish())
+        self.assert_ended("completed", ["ok"])
+
+    def test_a_call_that_another_thread_holds_up_is_explained(self):
+        process = self.start_run(*ending("a_call_behind_an_endless_wait"))
+        process.wait_for_output("served one at a time")
+        process.send_signal(signal.SIGTERM)
+        self.assertEqual(process.finish().returncode, -signal.SIGTERM)
+        self.assert_ended("interrupted", ["unfinished"])
+
 
 class Peers(RunTest):
     def serve(self):

@@ -1,7 +1,7 @@
 // Entry points that launch or describe a kernel. A cudaKernel_t is just the host function.
 #include "frontend/cuda/modules.h"
 #include "frontend/cuda/runtime/entry.h"
-#include "frontend/cuda/say.h"
+#include "frontend/cuda/unsupported.h"
 
 // The arguments of a <<<>>> launch are evaluated after its shape is pushed, and may launch too.
 enum { MAX_NESTED_LAUNCHES = 16 };

@@ -1,7 +1,7 @@
 // Entry points that load device code at run time.
 #include "frontend/cuda/libraries.h"
 #include "frontend/cuda/runtime/entry.h"
-#include "frontend/cuda/say.h"
+#include "frontend/cuda/unsupported.h"
 
 // A compiler option, such as a limit on registers, could change the timing. The library options
 // that follow these arguments only say how memory is managed.

@@ -1,6 +1,6 @@
 // The rest of the runtime's symbols, so that any program loads. Each refuses by name.
+#include "frontend/cuda/unsupported.h"
 #include "frontend/cuda/runtime/entry.h"
-#include "frontend/cuda/say.h"
 
 #define REFUSE_AS(symbol, name)                              \
     CW_EXPORT cw_result symbol(void)                         \

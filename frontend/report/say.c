@@ -1,4 +1,4 @@
-#include "frontend/cuda/say.h"
+#include "frontend/report/say.h"
 
 #include "gpu_model/error.h"
 
@@ -13,13 +13,9 @@ void cw_say(const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    // Not through `stderr`, whose lock an interrupted thread of the program may hold.
+    for (char *c = line; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = *c == '\t' ? ' ' : '?';
+    // Not through `stderr`, whose lock an interrupted thread of a CUDA program may hold.
     (void)dprintf(STDERR_FILENO, "cowarp: %s\n", line);
-}
-
-cw_result cw_unsupported(const char *feature, atomic_bool *said)
-{
-    if (!atomic_exchange(said, true))
-        cw_say("%s is not supported: the call returns cudaErrorNotSupported", feature);
-    return CW_CUDA_NOT_SUPPORTED;
 }
