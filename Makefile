@@ -20,7 +20,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -I$(BUILD)/gen $(CPPFLAGS)
 # Contraction would make simulated floating point depend on the host's compiler.
 ALL_CFLAGS = $(LANGUAGE) -fPIC -fvisibility=hidden -pthread -ffp-contract=off $(WARNINGS) $(CFLAGS)
-LDLIBS := -lzmq -lprotobuf-c -linih -ljansson -lelf -lzstd -llz4 -lm -pthread
+LDLIBS := -lprotobuf-c -linih -ljansson -lelf -lzstd -llz4 -lm -pthread
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DEFAULT_GOAL := all

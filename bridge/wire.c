@@ -2,11 +2,11 @@
 
 #include "bridge/endpoint.h"
 #include "bridge/wall_clock.h"
+#include "bridge/zmq_library.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zmq.h>
 
 #define MONITOR_ADDRESS "inproc://monitor"
 
@@ -24,6 +24,7 @@ typedef struct route {
 } route;
 
 struct cw_wire {
+    cw_zmq_library zmq;
     cw_endpoint endpoint;
     bool listens;
     void *context, *socket, *monitor;
@@ -56,50 +57,54 @@ static const struct {
     {ZMQ_TCP_KEEPALIVE_CNT, 5},
 };
 
-static bool set_option(void *socket, int name, int value)
+static bool set_option(const cw_wire *wire, void *socket, int name, int value)
 {
-    return zmq_setsockopt(socket, name, &value, sizeof value) == 0;
+    return wire->zmq.setsockopt(socket, name, &value, sizeof value) == 0;
 }
 
 static bool create_socket(cw_wire *wire)
 {
-    wire->socket = zmq_socket(wire->context, wire->listens ? ZMQ_ROUTER : ZMQ_DEALER);
+    wire->socket = wire->zmq.socket(wire->context, wire->listens ? ZMQ_ROUTER : ZMQ_DEALER);
     if (!wire->socket)
         return false;
     for (size_t i = 0; i < CW_COUNT_OF(socket_options); i++)
-        if (!set_option(wire->socket, socket_options[i].name, socket_options[i].value))
+        if (!set_option(wire, wire->socket, socket_options[i].name, socket_options[i].value))
             return false;
     int64_t largest = CW_MAX_FRAME_BYTES;
-    return zmq_setsockopt(wire->socket, ZMQ_MAXMSGSIZE, &largest, sizeof largest) == 0 &&
-           set_option(wire->socket, ZMQ_IPV6, wire->endpoint.ipv6);
+    return wire->zmq.setsockopt(wire->socket, ZMQ_MAXMSGSIZE, &largest, sizeof largest) == 0 &&
+           set_option(wire, wire->socket, ZMQ_IPV6, wire->endpoint.ipv6);
 }
 
 static bool create_monitor(cw_wire *wire)
 {
     int opened = wire->listens ? ZMQ_EVENT_ACCEPTED : ZMQ_EVENT_HANDSHAKE_SUCCEEDED;
-    wire->monitor = zmq_socket(wire->context, ZMQ_PAIR);
-    return wire->monitor && set_option(wire->monitor, ZMQ_RCVHWM, 0) &&
-           zmq_socket_monitor(wire->socket, MONITOR_ADDRESS, opened | ZMQ_EVENT_DISCONNECTED) ==
-               0 &&
-           zmq_connect(wire->monitor, MONITOR_ADDRESS) == 0;
+    wire->monitor = wire->zmq.socket(wire->context, ZMQ_PAIR);
+    return wire->monitor && set_option(wire, wire->monitor, ZMQ_RCVHWM, 0) &&
+           wire->zmq.socket_monitor(wire->socket, MONITOR_ADDRESS,
+                                    opened | ZMQ_EVENT_DISCONNECTED) == 0 &&
+           wire->zmq.connect(wire->monitor, MONITOR_ADDRESS) == 0;
 }
 
 static cw_wire *open_wire(const cw_endpoint *endpoint, bool listens, cw_error *error)
 {
+    cw_zmq_library zmq;
+    if (!cw_zmq_load(&zmq, error))
+        return NULL;
     cw_wire *wire = calloc(1, sizeof *wire);
     if (!wire) {
         cw_fail(error, "out of memory");
         return NULL;
     }
+    wire->zmq = zmq;
     wire->endpoint = *endpoint;
     wire->listens = listens;
-    (void)zmq_msg_init(&wire->message);
-    wire->context = zmq_ctx_new();
+    (void)wire->zmq.msg_init(&wire->message);
+    wire->context = wire->zmq.ctx_new();
     if (wire->context && create_socket(wire) && create_monitor(wire) &&
-        (listens ? zmq_bind : zmq_connect)(wire->socket, endpoint->address) == 0)
+        (listens ? wire->zmq.bind : wire->zmq.connect)(wire->socket, endpoint->address) == 0)
         return wire;
     cw_fail(error, "cannot %s %s: %s", listens ? "listen on" : "connect to", endpoint->address,
-            zmq_strerror(zmq_errno()));
+            wire->zmq.strerror(errno));
     cw_wire_close(wire);
     return NULL;
 }
@@ -152,10 +157,10 @@ static void read_events(cw_wire *wire)
     uint16_t event;
     uint32_t value;
     uint8_t part[sizeof event + sizeof value];
-    while (zmq_recv(wire->monitor, part, sizeof part, ZMQ_DONTWAIT) >= 0) {
+    while (wire->zmq.recv(wire->monitor, part, sizeof part, ZMQ_DONTWAIT) >= 0) {
         memcpy(&event, part, sizeof event);
         memcpy(&value, part + sizeof event, sizeof value);
-        (void)zmq_recv(wire->monitor, part, sizeof part, 0);
+        (void)wire->zmq.recv(wire->monitor, part, sizeof part, 0);
         note_event(wire, event, value);
     }
     wire->watched_ms = cw_wall_ms();
@@ -164,7 +169,7 @@ static void read_events(cw_wire *wire)
 // The parts of a message arrive together, so only a signal can delay the next.
 static void receive_next_part(cw_wire *wire)
 {
-    while (zmq_msg_recv(&wire->message, wire->socket, 0) < 0 && zmq_errno() == EINTR)
+    while (wire->zmq.msg_recv(&wire->message, wire->socket, 0) < 0 && errno == EINTR)
         continue;
 }
 
@@ -173,7 +178,7 @@ static void wait_for_frame_or_event(cw_wire *wire)
 {
     zmq_pollitem_t items[] = {{.socket = wire->socket, .events = ZMQ_POLLIN},
                               {.socket = wire->monitor, .events = ZMQ_POLLIN}};
-    (void)zmq_poll(items, CW_COUNT_OF(items), CW_WIRE_WAIT_MS);
+    (void)wire->zmq.poll(items, CW_COUNT_OF(items), CW_WIRE_WAIT_MS);
     read_events(wire);
 }
 
@@ -181,23 +186,24 @@ bool cw_wire_receive(cw_wire *wire, bool wait, cw_packet *packet)
 {
     if (wait && !wire->adopted)
         wait_for_frame_or_event(wire);
-    if (zmq_msg_recv(&wire->message, wire->socket, wait && wire->adopted ? 0 : ZMQ_DONTWAIT) < 0)
+    if (wire->zmq.msg_recv(&wire->message, wire->socket, wait && wire->adopted ? 0 : ZMQ_DONTWAIT) <
+        0)
         return false;
 
     *packet = (cw_packet){.from_peer = true};
     if (wire->listens) {
         route *sender = &wire->sender;
-        sender->bytes = cw_min(zmq_msg_size(&wire->message), MAX_ROUTE_BYTES);
-        memcpy(sender->id, zmq_msg_data(&wire->message), sender->bytes);
+        sender->bytes = cw_min(wire->zmq.msg_size(&wire->message), MAX_ROUTE_BYTES);
+        memcpy(sender->id, wire->zmq.msg_data(&wire->message), sender->bytes);
         packet->from_peer = wire->adopted && sender->bytes == wire->peer.bytes &&
                             memcmp(sender->id, wire->peer.id, sender->bytes) == 0;
         receive_next_part(wire);
     }
-    packet->one_part = !zmq_msg_more(&wire->message);
-    while (zmq_msg_more(&wire->message))
+    packet->one_part = !wire->zmq.msg_more(&wire->message);
+    while (wire->zmq.msg_more(&wire->message))
         receive_next_part(wire);
-    packet->data = zmq_msg_data(&wire->message);
-    packet->bytes = zmq_msg_size(&wire->message);
+    packet->data = wire->zmq.msg_data(&wire->message);
+    packet->bytes = wire->zmq.msg_size(&wire->message);
     return true;
 }
 
@@ -214,7 +220,7 @@ void cw_wire_adopt(cw_wire *wire)
     read_events(wire);
     wire->adopted = true;
     wire->peer = wire->sender;
-    wire->peer_descriptor = zmq_msg_get(&wire->message, ZMQ_SRCFD);
+    wire->peer_descriptor = wire->zmq.msg_get(&wire->message, ZMQ_SRCFD);
     unsigned index = (unsigned)wire->peer_descriptor;
     if (wire->listens ? index < TRACKED_DESCRIPTORS && wire->closed[index] : wire->disconnected)
         lose_peer(wire);
@@ -235,9 +241,9 @@ static bool send_part(cw_wire *wire, const void *data, size_t bytes, int flags)
     // With no high-water mark and no waiting, one signal at most can get in the way. Retrying
     // without end would spin in a forked child, where every call fails in this way.
     for (int attempt = 0; attempt < 3; attempt++) {
-        if (zmq_send(wire->socket, data, bytes, flags | ZMQ_DONTWAIT) >= 0)
+        if (wire->zmq.send(wire->socket, data, bytes, flags | ZMQ_DONTWAIT) >= 0)
             return true;
-        if (zmq_errno() != EINTR)
+        if (errno != EINTR)
             break;
     }
     return false;
@@ -251,7 +257,7 @@ static bool send_to(cw_wire *wire, const route *to, const void *data, size_t byt
         send_part(wire, data, bytes, 0))
         return true;
     return cw_fail(error, "cannot send on %s: %s", wire->endpoint.address,
-                   zmq_strerror(zmq_errno()));
+                   wire->zmq.strerror(errno));
 }
 
 bool cw_wire_send(cw_wire *wire, const void *data, size_t bytes, cw_error *error)
@@ -274,19 +280,19 @@ void cw_wire_close(cw_wire *wire)
     if (!wire)
         return;
     cw_wire_vacate(wire);
-    (void)zmq_msg_close(&wire->message);
+    (void)wire->zmq.msg_close(&wire->message);
     if (wire->adopted)
         read_events(wire);
     if (wire->socket) {
         // The end that connects would linger for a listener to come back.
         if (!wire->listens && (wire->lost || !wire->adopted))
-            (void)set_option(wire->socket, ZMQ_LINGER, 0);
-        (void)zmq_socket_monitor(wire->socket, NULL, 0);
-        (void)zmq_close(wire->socket);
+            (void)set_option(wire, wire->socket, ZMQ_LINGER, 0);
+        (void)wire->zmq.socket_monitor(wire->socket, NULL, 0);
+        (void)wire->zmq.close(wire->socket);
     }
     if (wire->monitor)
-        (void)zmq_close(wire->monitor);
-    while (wire->context && zmq_ctx_term(wire->context) != 0 && zmq_errno() == EINTR)
+        (void)wire->zmq.close(wire->monitor);
+    while (wire->context && wire->zmq.ctx_term(wire->context) != 0 && errno == EINTR)
         continue;
     free(wire);
 }

@@ -45,6 +45,11 @@ class Wrapping(RunTest):
         first = self.assert_ended("completed", ["ok"])
         self.assertEqual(self.stats("out.json.2")["kernels"], first["kernels"])
 
+    def test_a_process_without_a_link_does_not_load_zeromq(self):
+        loaded = self.assert_ok(self.cowarp("run", "--", "cat", "/proc/self/maps")).stdout
+        self.assertIn("libcudart", loaded)
+        self.assertNotIn("libzmq", loaded)
+
     def test_the_tree_can_be_moved_to_an_awkward_path(self):
         tree = self.folder / "my tools:1"
         for part in ["bin", "lib"]:
