@@ -71,7 +71,7 @@ static uint32_t lanes_within(const cw_access *access, const cw_words *high, uint
 static cw_space space_of(uint32_t upper)
 {
     for (cw_space space = CW_SPACE_GLOBAL + 1; space < CW_SPACE_COUNT; space++)
-        if (cw_spaces[space].window == upper)
+        if (upper && cw_spaces[space].window == upper)
             return space;
     return CW_SPACE_GLOBAL;
 }

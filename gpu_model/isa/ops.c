@@ -305,5 +305,6 @@ const cw_op_row cw_ops[CW_OP_COUNT] = {
        V(T_B16, "{ss}=t", INT_ADD, 1, .from = T_B8)),
     OP(ADD3, "add3", V(T_INT32, "t=ttt", INT_ADD, 1)),
     OP(LEA, "lea", BY_WORDS(T_B32, T_B64, "t=tut", INT_ADD)),
+    OP(VIDEO, "video", V(T_B32, "t=ttts", INT_ADD, 1, .from = T_B64)),
 };
 // clang-format on

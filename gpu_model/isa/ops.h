@@ -21,6 +21,7 @@ typedef enum cw_op {
     CW_OP_UNPACK, // mov {d, e}, a
     CW_OP_ADD3,   // d = a + b + c
     CW_OP_LEA,    // d = (a << b) + c
+    CW_OP_VIDEO,  // d = what the cw_video in the fourth source makes of a, b and c
     CW_OP_COUNT,
     CW_OP_FIRST_INTERNAL = CW_OP_PACK
 } cw_op;

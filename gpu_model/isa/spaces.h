@@ -6,13 +6,14 @@
 #include <stdint.h>
 
 // A space with a window takes the 4 GiB of generic addresses whose upper half is `window`.
-// Every other generic address is the global address of the same number.
+// Every other generic address is the global address of the same number. Const data is reached where
+// it lies in global memory, since nvcc takes any pointer that it reads from there for a global one.
 // X(NAME, text, window, writable)
 #define CW_SPACES(X)                  \
     X(GLOBAL, "global", 0, true)      \
     X(SHARED, "shared", 0x1f00, true) \
     X(LOCAL, "local", 0x1f01, true)   \
-    X(CONST, "const", 0x1f02, false)  \
+    X(CONST, "const", 0, false)       \
     X(PARAM, "param", 0x1f03, false)
 
 typedef enum cw_space {

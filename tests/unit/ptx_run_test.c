@@ -84,6 +84,46 @@ static void initialisers_hold_addresses(void **state)
           3, 9, 6, 7);
 }
 
+// This is what nvcc makes of reading through a __constant__ pointer to __constant__ data.
+static void a_pointer_to_const_data_is_also_a_global_address(void **state)
+{
+    (void)state;
+    CHECK(PTX_MODULE(".const .u32 c[2] = {7, 40}; .const .u64 q = generic(c)+4;",
+                     START "ld.const.u64 %rd2, [q]; cvta.to.global.u64 %rd3, %rd2;"
+                           "ld.global.u32 %r1, [%rd3]; cvta.const.u64 %rd4, c;"
+                           "sub.s64 %rd5, %rd2, %rd4; st.global.u32 [%rd0+4], %rd5;" STORE_R1),
+          1, 40, 4);
+}
+
+static void a_null_pointer_does_not_reach_const_data(void **state)
+{
+    (void)state;
+    rig gpu;
+    rig_kernel kernel;
+    rig_open(&gpu, (rig_options){0});
+    assert_int_equal(rig_load(&gpu, PTX_MODULE(SPACES, START "ld.u32 %r1, [%rd0];"), "k", &kernel),
+                     CW_OK);
+    assert_int_not_equal(rig_run(&gpu, &kernel, (rig_launch){.block = {1}}), CW_OK);
+    ptx_assert_holds(gpu.message.text, "out-of-bounds global load");
+    rig_close(&gpu);
+}
+
+static void a_special_register_can_be_read_as_a_vector(void **state)
+{
+    (void)state;
+    CHECK(PTX_KERNEL(START ".reg .v4 .u32 v; mov.v4.u32 v, %ntid; st.global.v4.u32 [%rd0], v;"), 3,
+          3, 1, 1, 0);
+}
+
+static void the_registers_of_the_profiler_and_the_driver_hold_zero(void **state)
+{
+    (void)state;
+    CHECK(PTX_KERNEL(START "pmevent 1; pmevent.mask 6; mov.u32 %r1, %envreg31; mov.u32 %r2, %pm0;"
+                           "mov.u64 %rd2, %pm7_64; st.global.v2.u32 [%rd0], {%r1, %r2};"
+                           "st.global.u64 [%rd0+8], %rd2;"),
+          1, 0, 0, 0, 0, 104);
+}
+
 static void dynamic_shared_memory_follows_the_static(void **state)
 {
     (void)state;
@@ -271,6 +311,10 @@ int main(void)
         cmocka_unit_test(isspacep_names_exactly_one_space),
         cmocka_unit_test(cvta_to_undoes_cvta),
         cmocka_unit_test(initialisers_hold_addresses),
+        cmocka_unit_test(a_pointer_to_const_data_is_also_a_global_address),
+        cmocka_unit_test(a_null_pointer_does_not_reach_const_data),
+        cmocka_unit_test(a_special_register_can_be_read_as_a_vector),
+        cmocka_unit_test(the_registers_of_the_profiler_and_the_driver_hold_zero),
         cmocka_unit_test(dynamic_shared_memory_follows_the_static),
         cmocka_unit_test(vectors_move_through_memory_and_registers),
         cmocka_unit_test(narrow_values_extend_to_wider_registers),

@@ -166,6 +166,7 @@ static void add_to_module(ptx_parser *parser, ptx_declaration *declaration)
             cw_ptx_refuse(parser->site, "%s takes the module past %d bytes of .const data",
                           variable.name, PTX_MAX_CONST_BYTES);
         module->head.const_bytes = variable.const_offset + variable.bytes;
+        module->const_variable = module->variables.count;
     }
     declaration->variable = module->variables.count;
     PTX_APPEND(&module->arena, module->variables, variable);

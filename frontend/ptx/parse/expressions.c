@@ -98,6 +98,10 @@ ptx_operand cw_ptx_unary(int operation, ptx_operand a)
         a.bits ^= 1ULL << (a.kind == PTX_SINGLE ? 31 : 63);
         return a;
     }
+    if (a.kind == PTX_NAME && operation == '-' && a.bits == 0) {
+        a.kind = PTX_MINUS_NAME;
+        return a;
+    }
     if (a.kind == PTX_NAME && operation == '!') {
         a.negated = !a.negated;
         return a;

@@ -100,6 +100,14 @@ uint64_t cw_ptx_variable_address(const ptx_module *module, const ptx_declaration
     return placed->space == CW_SPACE_CONST ? placed->const_offset : placed->address;
 }
 
+uint64_t cw_ptx_generic_base(const ptx_module *module, cw_space space)
+{
+    if (space != CW_SPACE_CONST || module->head.const_bytes == 0)
+        return (uint64_t)cw_spaces[space].window << 32;
+    const cw_variable *any = &module->head.variables[module->const_variable];
+    return any->address - any->const_offset;
+}
+
 // A variable of another module gets the null address, so that a use of it faults.
 static uint64_t resolve(const ptx_module *module, const ptx_operand *address)
 {
@@ -109,7 +117,7 @@ static uint64_t resolve(const ptx_module *module, const ptx_operand *address)
     if (target->variable == PTX_NO_VARIABLE)
         return 0;
     return cw_ptx_variable_address(module, target) + address->bits +
-           (address->generic ? ptx_window_base(target->space) : 0);
+           (address->generic ? cw_ptx_generic_base(module, target->space) : 0);
 }
 
 void cw_ptx_initialise(const ptx_module *module, size_t index, uint8_t *to)

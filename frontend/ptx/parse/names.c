@@ -38,6 +38,10 @@ ptx_name *cw_ptx_intern(ptx_module *module, const char *text, size_t length)
     name->same_hash = *slot;
     *slot = name;
 
+    const char *dot = memchr(text, '.', length);
+    if (dot && dot != text)
+        name->head = cw_ptx_intern(module, text, dot - text);
+
     size_t stem = length;
     while (stem > 0 && text[stem - 1] >= '0' && text[stem - 1] <= '9')
         stem--;

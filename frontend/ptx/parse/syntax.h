@@ -16,6 +16,7 @@ typedef struct ptx_function ptx_function;
 struct ptx_name {
     const char *text;
     ptx_name *same_hash;
+    const ptx_name *head; // v for v.x; NULL if it has no dot after its start
     const ptx_name *stem; // %r for %r12; NULL if it does not end in a number
     uint32_t number;      // 12 for %r12
     // What it means at module scope, if anything.
@@ -26,15 +27,16 @@ struct ptx_name {
 typedef enum ptx_operand_kind {
     PTX_ABSENT,
     PTX_INTEGER,
-    PTX_SINGLE,  // the bits of a float
-    PTX_DOUBLE,  // the bits of a double
-    PTX_NAME,    // name + bits
-    PTX_ELEMENT, // name[bits]
-    PTX_ADDRESS, // [items]
-    PTX_VECTOR,  // {items}
-    PTX_PAIR,    // item|item
-    PTX_GROUP,   // (items), unless there is just one
-    PTX_OTHER    // an expression that is neither a constant nor an address
+    PTX_SINGLE,     // the bits of a float
+    PTX_DOUBLE,     // the bits of a double
+    PTX_NAME,       // name + bits
+    PTX_ELEMENT,    // name[bits]
+    PTX_MINUS_NAME, // -name
+    PTX_ADDRESS,    // [items]
+    PTX_VECTOR,     // {items}
+    PTX_PAIR,       // item|item
+    PTX_GROUP,      // (items), unless there is just one
+    PTX_OTHER       // an expression that is neither a constant nor an address
 } ptx_operand_kind;
 
 struct ptx_operand {
@@ -130,6 +132,7 @@ typedef struct ptx_module {
     PTX_LIST(const ptx_declaration *) definitions; // of each of the variables
     uint32_t version, target;                      // 90 for 9.0, and 75 for sm_75
     uint32_t function_count;
+    uint32_t const_variable; // the index of one, if there is any const data
     bool optimises;
 } ptx_module;
 
@@ -154,9 +157,6 @@ uint64_t cw_ptx_variable_address(const ptx_module *module, const ptx_declaration
 void cw_ptx_initialise(const ptx_module *module, size_t index, uint8_t *to);
 
 // What is added to an address in `space` to make it generic.
-static inline uint64_t ptx_window_base(unsigned space)
-{
-    return (uint64_t)cw_spaces[space].window << 32;
-}
+uint64_t cw_ptx_generic_base(const ptx_module *module, cw_space space);
 
 #endif

@@ -73,3 +73,11 @@ void cw_ptx_nanosleep(ptx_translator *t)
     ir_value nanoseconds = cw_ptx_source(t, cw_ptx_operands(t, 1, 1), CW_U32, 0);
     cw_ptx_put(t, CW_INST_SLEEP, 0, 1, &nanoseconds);
 }
+
+// No profiler is listening, so the event is checked and dropped.
+void cw_ptx_pmevent(ptx_translator *t)
+{
+    cw_ptx_modifiers(t, PTX_IN(MASK), 0, 0);
+    if (cw_ptx_operands(t, 1, 1)->kind != PTX_INTEGER)
+        cw_ptx_refuse(t->site, "the event must be an integer constant");
+}

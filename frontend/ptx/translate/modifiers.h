@@ -1,4 +1,4 @@
-// The modifiers of the instructions that are not forms: memory, control and wmma.
+// The modifiers of the instructions that are not forms: memory, control, wmma and video.
 #ifndef CW_PTX_MODIFIERS_H
 #define CW_PTX_MODIFIERS_H
 
@@ -13,7 +13,8 @@ typedef enum ptx_group {
     PTX_GROUP_LEVEL, PTX_GROUP_VECTOR, PTX_GROUP_OPERATION, PTX_GROUP_NOFTZ, PTX_GROUP_TO,
     PTX_GROUP_UNI, PTX_GROUP_IDX, PTX_GROUP_BARRIER, PTX_GROUP_WARP, PTX_GROUP_ALIGNED,
     PTX_GROUP_STEP, PTX_GROUP_MATRIX, PTX_GROUP_LAYOUT, PTX_GROUP_SHAPE, PTX_GROUP_SATFINITE,
-    PTX_GROUP_COUNT
+    PTX_GROUP_SAT, PTX_GROUP_OVERSHIFT, PTX_GROUP_COMPARISON, PTX_GROUP_PLUS_ONE, PTX_GROUP_SCALE,
+    PTX_GROUP_MASK, PTX_GROUP_COUNT
 } ptx_group;
 
 #define PTX_IN(group) (1U << PTX_GROUP_##group)
@@ -76,6 +77,7 @@ typedef enum ptx_group {
     X(TO, "to", TO, 0, 0)                                           \
     X(UNI, "uni", UNI, 0, 0)                                        \
     X(IDX, "idx", IDX, 30, 60)                                      \
+    X(MASK, "mask", MASK, 0, 0)                                     \
     X(SYNC, "sync", BARRIER, 0, 0)                                  \
     X(ARRIVE, "arrive", BARRIER, 0, 0)                              \
     X(RED, "red", BARRIER, 0, 0)                                    \
@@ -94,7 +96,19 @@ typedef enum ptx_group {
     X(M32N8K16, "m32n8k16", SHAPE, 70, 61)                          \
     X(M8N32K16, "m8n32k16", SHAPE, 70, 61)                          \
     X(M16N16K8, "m16n16k8", SHAPE, 80, 70)                          \
-    X(SATFINITE, "satfinite", SATFINITE, 0, 0)
+    X(SATFINITE, "satfinite", SATFINITE, 0, 0)                      \
+    X(SAT, "sat", SAT, 0, 0)                                        \
+    X(CLAMP, "clamp", OVERSHIFT, 0, 0)                              \
+    X(WRAP, "wrap", OVERSHIFT, 0, 0)                                \
+    X(EQ, "eq", COMPARISON, 0, 0)                                   \
+    X(NE, "ne", COMPARISON, 0, 0)                                   \
+    X(LT, "lt", COMPARISON, 0, 0)                                   \
+    X(LE, "le", COMPARISON, 0, 0)                                   \
+    X(GT, "gt", COMPARISON, 0, 0)                                   \
+    X(GE, "ge", COMPARISON, 0, 0)                                   \
+    X(PO, "po", PLUS_ONE, 0, 0)                                     \
+    X(SHR7, "shr7", SCALE, 0, 0)                                    \
+    X(SHR15, "shr15", SCALE, 0, 0)
 // clang-format on
 
 typedef enum ptx_modifier {

@@ -4,14 +4,9 @@
 #include <string.h>
 
 // How the special registers of PTX that are not in cw_specials begin.
-static const char *const unsupported_specials[] = {"%envreg",
-                                                   "%pm",
-                                                   "%cluster",
-                                                   "%nclusterid",
-                                                   "%is_explicit_cluster",
-                                                   "%aggr_smem_size",
-                                                   "%reserved_smem_offset",
-                                                   "%current_graph_exec"};
+static const char *const unsupported_specials[] = {
+    "%cluster",        "%nclusterid",           "%is_explicit_cluster",
+    "%aggr_smem_size", "%reserved_smem_offset", "%current_graph_exec"};
 
 const ptx_operand *cw_ptx_operands(ptx_translator *t, uint32_t least, uint32_t most)
 {
@@ -24,15 +19,20 @@ const ptx_operand *cw_ptx_operands(ptx_translator *t, uint32_t least, uint32_t m
     return t->statement->operands;
 }
 
-// v.x, where v is a vector register.
-static ptx_symbol lane_named(ptx_translator *t, const char *text, uint32_t *lane)
+// The lane that a name such as v.x picks, from 1; or 0.
+static uint32_t lane_in(const ptx_name *name)
 {
     static const char letters[] = "xyzwrgba";
-    const char *dot = strchr(text, '.');
+    const char *dot = name->head ? strchr(name->text, '.') : NULL;
     const char *letter = dot && !dot[2] ? strchr(letters, dot[1]) : NULL;
-    const ptx_name *whole = letter ? cw_ptx_find_name(t->module, text, dot - text) : NULL;
-    ptx_symbol symbol = whole ? cw_ptx_look_up(t, whole) : (ptx_symbol){0};
-    *lane = letter ? (letter - letters) % 4 + 1 : 0;
+    return letter ? (letter - letters) % 4 + 1 : 0;
+}
+
+// v.x, where v is a vector register.
+static ptx_symbol lane_named(ptx_translator *t, const ptx_name *name, uint32_t *lane)
+{
+    *lane = lane_in(name);
+    ptx_symbol symbol = *lane ? cw_ptx_look_up(t, name->head) : (ptx_symbol){0};
     bool has_lane = symbol.kind == PTX_SYMBOL_REGISTER && symbol.declaration->lanes > 1 &&
                     *lane <= symbol.declaration->lanes;
     return has_lane ? symbol : (ptx_symbol){0};
@@ -74,7 +74,7 @@ static ir_value find_register(ptx_translator *t, const ptx_operand *operand, cw_
     uint32_t lane = operand->part;
     ptx_symbol symbol = cw_ptx_symbol_of(t, operand);
     if (symbol.kind == PTX_SYMBOL_NONE)
-        symbol = lane_named(t, operand->name->text, &lane);
+        symbol = lane_named(t, operand->name, &lane);
     if (symbol.kind != PTX_SYMBOL_REGISTER)
         return (ir_value){0};
     if (lane > symbol.declaration->lanes || (!lane && symbol.declaration->lanes > 1))
@@ -143,14 +143,14 @@ static ir_value symbol_source(ptx_translator *t, const ptx_operand *operand, cw_
     }
     if (symbol.kind == PTX_SYMBOL_NONE && operand->name->function)
         return ir_immediate(operand->name->function->number, bytes);
-    for (cw_special special = 0; special < CW_SPECIAL_COUNT && !operand->bits; special++) {
-        if (strcmp(cw_specials[special].name, operand->name->text) != 0)
-            continue;
-        if (bytes > cw_specials[special].bytes)
-            cw_ptx_refuse(t->site, "%s has only 32 bits", operand->name->text);
-        return narrowed(t, cw_ptx_read_special(t, special), type);
-    }
-    return (ir_value){0};
+    if (operand->bits)
+        return (ir_value){0};
+    uint32_t lane = operand->part ? operand->part : lane_in(operand->name);
+    const ptx_name *name = lane && !operand->part ? operand->name->head : operand->name;
+    ir_value special = cw_ptx_special(t, name, lane);
+    if (special.kind != IR_NONE && bytes > special.bytes)
+        cw_ptx_refuse(t->site, "%s has only 32 bits", operand->name->text);
+    return narrowed(t, special, type);
 }
 
 ir_value cw_ptx_source(ptx_translator *t, const ptx_operand *operand, cw_type type, unsigned allow)
@@ -203,7 +203,9 @@ void cw_ptx_elements(ptx_translator *t, const ptx_operand *operand, uint32_t cou
         return;
     }
     ptx_symbol symbol = count > 1 ? cw_ptx_symbol_of(t, operand) : (ptx_symbol){0};
-    bool whole = symbol.kind == PTX_SYMBOL_REGISTER && symbol.declaration->lanes == count;
+    bool whole = symbol.kind == PTX_SYMBOL_REGISTER ? symbol.declaration->lanes == count
+                                                    : count == 4 && operand->kind == PTX_NAME &&
+                                                          cw_ptx_is_special_vector(operand->name);
     if (operand->kind == PTX_VECTOR || (count > 1 && !whole))
         cw_ptx_refuse(t->site, "an operand must have %u element%s", count, count == 1 ? "" : "s");
     for (uint32_t i = 0; i < count; i++) {

@@ -3,7 +3,7 @@
 
 enum { MOST_REGISTERS = 255, REGISTERS_PER_SM = 64 << 10, REGISTER_UNIT = 8 };
 
-// Every opcode that is not here is a form.
+// Every opcode that is not here is a video instruction or a form.
 static const struct {
     const char *opcode;
     ptx_translation *translate;
@@ -31,6 +31,7 @@ static const struct {
     {"bar", cw_ptx_bar},
     {"barrier", cw_ptx_bar},
     {"nanosleep", cw_ptx_nanosleep},
+    {"pmevent", cw_ptx_pmevent},
     {"wmma", cw_ptx_wmma},
 };
 
@@ -58,7 +59,7 @@ static void translate_instruction(ptx_translator *t, const ptx_statement *statem
         t->block->written++;
     }
 
-    ptx_translation *translate = cw_ptx_form;
+    ptx_translation *translate = cw_ptx_is_video(statement) ? cw_ptx_video : cw_ptx_form;
     for (size_t i = 0; i < CW_COUNT_OF(translations) && translate == cw_ptx_form; i++)
         if (ptx_opcode_is(statement, translations[i].opcode))
             translate = translations[i].translate;

@@ -113,6 +113,12 @@ void cw_ptx_put_extended(ptx_translator *t, ir_value result, cw_type result_type
 ir_value cw_ptx_compute(ptx_translator *t, const char *opcode, const ir_value *sources);
 ir_value cw_ptx_read_special(ptx_translator *t, cw_special special);
 
+// specials.c
+// Whether it is one such as %tid, which has four lanes.
+bool cw_ptx_is_special_vector(const ptx_name *name);
+// Reads a special register, or its lane (from 1) unless that is 0. IR_NONE if there is none such.
+ir_value cw_ptx_special(ptx_translator *t, const ptx_name *name, unsigned lane);
+
 // operands.c
 enum {
     PTX_WIDER = 1,   // the register may be wider than the type
@@ -163,14 +169,18 @@ ptx_modifiers cw_ptx_modifiers(ptx_translator *t, uint32_t groups, unsigned leas
 ir_inst *cw_ptx_put_access(ptx_translator *t, cw_inst_kind kind, ptx_address address, cw_type type,
                            const ir_value *elements, unsigned count);
 
+// video.c
+bool cw_ptx_is_video(const ptx_statement *statement);
+
 // Each translates the statement in hand.
 typedef void ptx_translation(ptx_translator *t);
 ptx_translation cw_ptx_form, cw_ptx_mov;                                            // arithmetic.c
 ptx_translation cw_ptx_ld, cw_ptx_st, cw_ptx_atom, cw_ptx_red, cw_ptx_fence;        // memory.c
 ptx_translation cw_ptx_cvta, cw_ptx_isspacep, cw_ptx_prefetch, cw_ptx_createpolicy; // addresses.c
 ptx_translation cw_ptx_bra, cw_ptx_brx, cw_ptx_call, cw_ptx_ret, cw_ptx_exit, cw_ptx_trap; // flow.c
-ptx_translation cw_ptx_bar, cw_ptx_nanosleep; // barriers.c
-ptx_translation cw_ptx_wmma;                  // wmma.c
+ptx_translation cw_ptx_bar, cw_ptx_nanosleep, cw_ptx_pmevent; // barriers.c
+ptx_translation cw_ptx_wmma;                                  // wmma.c
+ptx_translation cw_ptx_video;                                 // video.c
 
 static inline bool ptx_opcode_is(const ptx_statement *statement, const char *word)
 {

@@ -24,7 +24,8 @@ typedef struct cw_handler_row {
     }
 
 #define CW_FAMILIES(X) \
-    X(integer) X(bits) X(compare) X(real) X(approximate) X(convert) X(half) X(collective) X(mma)
+    X(integer)         \
+    X(bits) X(compare) X(real) X(approximate) X(convert) X(half) X(collective) X(mma) X(video)
 
 #define X(family) extern const cw_handler_row cw_##family##_portable[], cw_##family##_avx2[];
 CW_FAMILIES(X)
