@@ -77,7 +77,7 @@ bool cw_link_promise(cw_link *link, cw_time wake_ps, cw_error *error)
            send_batch(link, cw_sync_tell(&link->sync, next_ps), error);
 }
 
-bool cw_link_next_packet(cw_link *link, bool wait, cw_packet *packet)
+bool cw_link_next_packet(cw_link *link, bool wait, cw_wire_packet *packet)
 {
     for (; cw_wire_receive(link->wire, wait, packet); wait = false) {
         if (packet->from_peer)
@@ -109,7 +109,7 @@ static void empty_inbox(cw_link *link)
     link->inbox_taken = 0;
 }
 
-static bool fill_inbox(cw_link *link, const cw_packet *packet, cw_error *error)
+static bool fill_inbox(cw_link *link, const cw_wire_packet *packet, cw_error *error)
 {
     if (!packet->one_part)
         return cw_fail(error, "a message of several parts");
@@ -148,7 +148,7 @@ static cw_link_news breach(cw_link *link, cw_error *error)
 cw_link_news cw_link_receive(cw_link *link, bool wait, cw_message *message, cw_error *error)
 {
     for (; !link->peer_left; wait = false) {
-        cw_packet packet;
+        cw_wire_packet packet;
         if (link->inbox && link->inbox_taken < link->traits->receives->count(link->inbox))
             return take_message(link, message, error) ? CW_LINK_MESSAGE : breach(link, error);
         if (link->inbox) {

@@ -60,7 +60,7 @@ static bool send_goodbye(cw_link *link, const cw_goodbye *goodbye, cw_error *err
 }
 
 // Whatever else the peer still sends no longer matters, so it is not checked.
-static void look_for_goodbye(cw_link *link, const cw_packet *packet)
+static void look_for_goodbye(cw_link *link, const cw_wire_packet *packet)
 {
     cw_frame *frame = cw_frame_parse(packet->data, packet->bytes);
     link->frames_received++;
@@ -77,7 +77,7 @@ static bool await_goodbye(cw_link *link, cw_leaving reason, cw_error *error)
                           (reason == CW_LEAVE_FAILED && link->setup.end == CW_HOST_TO_GPU));
     uint64_t started_ms = cw_wall_ms();
     while (!link->peer_left) {
-        cw_packet packet;
+        cw_wire_packet packet;
         if (cw_link_next_packet(link, true, &packet))
             look_for_goodbye(link, &packet);
         else if (cw_wire_peer_is_gone(link->wire))
@@ -91,7 +91,7 @@ static bool await_goodbye(cw_link *link, cw_leaving reason, cw_error *error)
 static void turn_away_waiting(cw_link *link, const cw_goodbye *goodbye)
 {
     const char *why = goodbye->message ? goodbye->message : "it is shutting down";
-    cw_packet packet;
+    cw_wire_packet packet;
     while (link->traits->listens && cw_wire_receive(link->wire, false, &packet))
         cw_link_turn_away(link, &packet, why);
 }

@@ -58,7 +58,7 @@ static bool send_hello(cw_link *link, uint64_t run_id, const char *refusal, cw_e
     return sent;
 }
 
-static cw_frame *parse_hello(const cw_packet *packet)
+static cw_frame *parse_hello(const cw_wire_packet *packet)
 {
     cw_frame *frame = packet->one_part ? cw_frame_parse(packet->data, packet->bytes) : NULL;
     if (cw_frame_is_hello(frame))
@@ -67,7 +67,7 @@ static cw_frame *parse_hello(const cw_packet *packet)
     return NULL;
 }
 
-void cw_link_turn_away(cw_link *link, const cw_packet *packet, const char *why)
+void cw_link_turn_away(cw_link *link, const cw_wire_packet *packet, const char *why)
 {
     cw_frame *frame = parse_hello(packet);
     cw_error unimportant;
@@ -129,7 +129,7 @@ bool cw_link_greet(cw_link *link, cw_error *error)
 {
     if (cw_wire_newly_connected(link->wire) && !send_hello(link, link->run_id, NULL, error))
         return false;
-    cw_packet packet;
+    cw_wire_packet packet;
     cw_frame *frame = cw_wire_receive(link->wire, true, &packet) ? parse_hello(&packet) : NULL;
     if (!frame)
         return check_patience(link, error);

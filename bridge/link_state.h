@@ -37,10 +37,10 @@ bool cw_link_send_frame(cw_link *link, cw_frame *frame, cw_error *error);
 bool cw_link_flush(cw_link *link, cw_error *error);
 
 // Answers a packet with a refusal if it is a hello, and otherwise ignores it.
-void cw_link_turn_away(cw_link *link, const cw_packet *packet, const char *why);
+void cw_link_turn_away(cw_link *link, const cw_wire_packet *packet, const char *why);
 
 // Takes the peer's next packet, turning away others on the way.
-bool cw_link_next_packet(cw_link *link, bool wait, cw_packet *packet);
+bool cw_link_next_packet(cw_link *link, bool wait, cw_wire_packet *packet);
 
 void cw_link_note_goodbye(cw_link *link, const Cowarp__Goodbye *goodbye);
 bool cw_link_describe_goodbye(const cw_link *link, cw_error *error);

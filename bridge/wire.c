@@ -182,7 +182,7 @@ static void wait_for_frame_or_event(cw_wire *wire)
     read_events(wire);
 }
 
-bool cw_wire_receive(cw_wire *wire, bool wait, cw_packet *packet)
+bool cw_wire_receive(cw_wire *wire, bool wait, cw_wire_packet *packet)
 {
     if (wait && !wire->adopted)
         wait_for_frame_or_event(wire);
@@ -190,7 +190,7 @@ bool cw_wire_receive(cw_wire *wire, bool wait, cw_packet *packet)
         0)
         return false;
 
-    *packet = (cw_packet){.from_peer = true};
+    *packet = (cw_wire_packet){.from_peer = true};
     if (wire->listens) {
         route *sender = &wire->sender;
         sender->bytes = cw_min(wire->zmq.msg_size(&wire->message), MAX_ROUTE_BYTES);

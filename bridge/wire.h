@@ -13,12 +13,12 @@ enum {
 
 typedef struct cw_wire cw_wire;
 
-typedef struct cw_packet {
+typedef struct cw_wire_packet {
     const uint8_t *data; // lasts until the next receive
     size_t bytes;
     bool one_part;
     bool from_peer; // at a listener, false for anyone but the adopted peer
-} cw_packet;
+} cw_wire_packet;
 
 // Neither waits for the other end.
 cw_wire *cw_wire_listen(const char *endpoint, cw_error *error);
@@ -33,7 +33,7 @@ void cw_wire_close(cw_wire *wire);
 const char *cw_wire_transport(const cw_wire *wire);
 
 // Returns false if nothing came. A signal cuts a wait short.
-bool cw_wire_receive(cw_wire *wire, bool wait, cw_packet *packet);
+bool cw_wire_receive(cw_wire *wire, bool wait, cw_wire_packet *packet);
 
 // True once for each new connection of the end that connects; ZeroMQ remakes them silently.
 bool cw_wire_newly_connected(cw_wire *wire);

@@ -215,7 +215,7 @@ static bool build_config(const given_options *given, cw_config *config, cw_error
     return cw_config_check(config, error);
 }
 
-static bool parse_value(option_id id, const char *text, cw_range range, uint64_t *value,
+static bool parse_value(option_id id, const char *text, cw_quantity_range range, uint64_t *value,
                         cw_error *error)
 {
     cw_error cause;
@@ -230,7 +230,7 @@ static bool parse_timeout(const char *text, uint64_t *timeout_ms, cw_error *erro
     char with_unit[128];
     (void)snprintf(with_unit, sizeof with_unit, "%.100s%s", text,
                    strchr("0123456789", text[strlen(text) - 1]) ? "s" : "");
-    cw_range range = {CW_QUANTITY_TIME, ps_a_ms, most_ms * ps_a_ms};
+    cw_quantity_range range = {CW_QUANTITY_TIME, ps_a_ms, most_ms * ps_a_ms};
     uint64_t timeout_ps = 0;
     bool parsed = parse_value(OPTION_CONNECT_TIMEOUT, with_unit, range, &timeout_ps, error);
     *timeout_ms = timeout_ps / ps_a_ms;
@@ -251,11 +251,12 @@ static bool build_options(const given_options *given, cw_options *options, cw_er
     };
     uint64_t threads = 1;
     if (!parse_value(OPTION_THREADS, value[OPTION_THREADS],
-                     (cw_range){CW_QUANTITY_COUNT, 1, CW_MAX_THREADS}, &threads, error))
+                     (cw_quantity_range){CW_QUANTITY_COUNT, 1, CW_MAX_THREADS}, &threads, error))
         return false;
     options->threads = (unsigned)threads;
     return parse_value(OPTION_MAX_CYCLES, value[OPTION_MAX_CYCLES],
-                       (cw_range){CW_QUANTITY_CYCLES, 1, INT64_MAX}, &options->max_cycles, error) &&
+                       (cw_quantity_range){CW_QUANTITY_CYCLES, 1, INT64_MAX}, &options->max_cycles,
+                       error) &&
            parse_timeout(timeout ? timeout : DEFAULT_CONNECT_SECONDS, &options->connect_timeout_ms,
                          error) &&
            build_config(given, &options->config, error) && cw_stats_check_path(options, error);

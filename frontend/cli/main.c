@@ -6,7 +6,9 @@
 #include "frontend/report/say.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct command {
     cw_command_bit bit;
@@ -116,8 +118,18 @@ static int execute(const command *chosen, int argc, char **argv)
     }
 }
 
+// A closed standard stream would lend its number to the next file opened, here or in the program,
+// and that file would receive the output. Opened the wrong way round, it still fails as if closed.
+static void reserve_standard_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    reserve_standard_streams();
     cw_error error;
     if (argc < 2) {
         cw_fail(&error, "the command is missing; 'cowarp --help' lists them");

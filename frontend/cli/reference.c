@@ -5,7 +5,7 @@
 #include "frontend/report/fields.h"
 #include "gpu_model/counters.h"
 
-static void print_range(cw_range range)
+static void print_range(cw_quantity_range range)
 {
     if (range.quantity == CW_QUANTITY_SWITCH)
         printf("on, off");
@@ -47,9 +47,9 @@ static void print_plain_keys(const cw_config *base)
 static void print_class_suffixes(void)
 {
     printf("| suffix | allowed | meaning |\n|---|---|---|\n");
-#define X(field, suffix, kind, least, most, meaning)          \
-    printf("| `%s` | ", suffix);                              \
-    print_range((cw_range){CW_QUANTITY_##kind, least, most}); \
+#define X(field, suffix, kind, least, most, meaning)                   \
+    printf("| `%s` | ", suffix);                                       \
+    print_range((cw_quantity_range){CW_QUANTITY_##kind, least, most}); \
     printf(" | %s |\n", meaning);
     CW_CONFIG_CLASS_NUMBERS(X)
 #undef X

@@ -139,7 +139,8 @@ static bool parse_gpu_name(cw_span text, cw_config *config, cw_error *error)
     return true;
 }
 
-static bool parse_carveouts(cw_range range, cw_span text, cw_config *config, cw_error *error)
+static bool parse_carveouts(cw_quantity_range range, cw_span text, cw_config *config,
+                            cw_error *error)
 {
     uint64_t sizes[CW_MAX_CARVEOUTS] = {0}, count = 0;
     for (cw_span rest = text; text.length && rest.start; count++) {

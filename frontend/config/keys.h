@@ -15,9 +15,9 @@ typedef enum cw_key_form {
 typedef struct cw_key {
     char name[48]; // section.key
     cw_key_form form;
-    size_t offset;       // of a number's or a choice's field in cw_config
-    cw_range range;      // of a number, or of each carve-out
-    const char *choices; // separated by '|'
+    size_t offset;           // of a number's or a choice's field in cw_config
+    cw_quantity_range range; // of a number, or of each carve-out
+    const char *choices;     // separated by '|'
     const char *meaning;
     bool of_class; // an opcode class's key with a suffix
 } cw_key;

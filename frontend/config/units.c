@@ -169,7 +169,7 @@ static bool parse_switch(cw_span text, uint64_t *value, cw_error *error)
     return cw_fail(error, "'%.*s' is not a switch; write on or off", CW_SPAN_ARGS(text));
 }
 
-bool cw_quantity_parse(cw_span text, cw_range range, uint64_t *value, cw_error *error)
+bool cw_quantity_parse(cw_span text, cw_quantity_range range, uint64_t *value, cw_error *error)
 {
     text = cw_span_trim(text);
     if (range.quantity == CW_QUANTITY_SWITCH)

@@ -18,17 +18,17 @@ typedef enum cw_quantity {
     CW_QUANTITY_SWITCH,
 } cw_quantity;
 
-typedef struct cw_range {
+typedef struct cw_quantity_range {
     cw_quantity quantity;
     uint64_t least, most;
-} cw_range;
+} cw_quantity_range;
 
 typedef struct cw_quantity_text {
     char text[32];
 } cw_quantity_text;
 
 // The message quotes the text and says what to write instead; the caller adds whose value it is.
-bool cw_quantity_parse(cw_span text, cw_range range, uint64_t *value, cw_error *error);
+bool cw_quantity_parse(cw_span text, cw_quantity_range range, uint64_t *value, cw_error *error);
 
 // In the unit that people would choose. Parsing the result gives the value back.
 cw_quantity_text cw_quantity_format(cw_quantity quantity, uint64_t value);

@@ -19,10 +19,10 @@ static void begin_generation(cw_context *context)
     memcpy(context->limits, default_limits, sizeof default_limits);
 }
 
-cw_span cw_handle_new(cw_context *context)
+cw_extent cw_handle_new(cw_context *context)
 {
     // Just above device memory, where no host pointer is either.
-    return (cw_span){2 * CW_DEVICE_BASE + ++context->handle_count, 1};
+    return (cw_extent){2 * CW_DEVICE_BASE + ++context->handle_count, 1};
 }
 
 cw_result cw_context_start(cw_context *context, cw_device *device)

@@ -38,7 +38,7 @@ typedef struct cw_context {
 typedef uintptr_t cw_handle;
 
 // A handle that has never been used, for an object of any kind.
-cw_span cw_handle_new(cw_context *context);
+cw_extent cw_handle_new(cw_context *context);
 
 cw_result cw_context_start(cw_context *context, cw_device *device);
 

@@ -11,7 +11,7 @@ enum { ROWS_A_ROUND_TRIP = 64 };
 typedef enum place { PAGEABLE, PINNED, DEVICE } place;
 
 // Finds what kind of memory one side of a transfer is in, and checks it as far as the host can.
-static cw_result locate(cw_context *context, const cw_transfer *transfer, uint64_t address,
+static cw_result locate(cw_context *context, const cw_api_transfer *transfer, uint64_t address,
                         uint64_t pitch, place *found)
 {
     uint64_t bytes;
@@ -22,20 +22,20 @@ static cw_result locate(cw_context *context, const cw_transfer *transfer, uint64
     *found = allocation ? PINNED : PAGEABLE;
     if (cw_is_device_address(address))
         *found = DEVICE;
-    if (!allocation || cw_span_holds(allocation->span, address, bytes))
+    if (!allocation || cw_extent_holds(allocation->extent, address, bytes))
         return CW_CUDA_SUCCESS;
     cw_error error;
     cw_fail(&error,
             "a copy or memset of %" PRIu64 " bytes, at offset %" PRIu64
             ", runs past the end of a %s allocation of %" PRIu64 " bytes",
-            bytes, address - allocation->span.start, *found == DEVICE ? "device" : "pinned",
-            allocation->span.bytes);
+            bytes, address - allocation->extent.start, *found == DEVICE ? "device" : "pinned",
+            allocation->extent.bytes);
     cw_queue_tell(&context->queue, error.text);
     return CW_CUDA_INVALID_VALUE;
 }
 
 // Rows that touch are one transfer for the copy engine. The sizes have passed `locate`.
-static void join_rows(cw_transfer *transfer)
+static void join_rows(cw_api_transfer *transfer)
 {
     if (transfer->to_pitch == transfer->width && transfer->from_pitch == transfer->width) {
         transfer->width *= transfer->height;
@@ -69,8 +69,8 @@ static cw_result post_row(cw_queue *queue, cw_host_command command, uint64_t to,
 typedef enum host_role { GOES_ON, STAGES, WAITS } host_role;
 
 // Sends a command a row, and waits for their answers in batches.
-static cw_result post_rows(cw_queue *queue, cw_host_command command, const cw_transfer *transfer,
-                           host_role role)
+static cw_result post_rows(cw_queue *queue, cw_host_command command,
+                           const cw_api_transfer *transfer, host_role role)
 {
     cw_result result = CW_CUDA_SUCCESS, refusal = CW_CUDA_SUCCESS;
     command.bytes = transfer->width;
@@ -89,7 +89,7 @@ static cw_result post_rows(cw_queue *queue, cw_host_command command, const cw_tr
     return refusal ? refusal : fault;
 }
 
-static cw_result copy_on_host(cw_queue *queue, uint64_t stream, const cw_transfer *transfer)
+static cw_result copy_on_host(cw_queue *queue, uint64_t stream, const cw_api_transfer *transfer)
 {
     cw_result result = cw_queue_wait_stream(queue, stream);
     for (uint64_t row = 0; row < transfer->height && !result; row++)
@@ -98,8 +98,8 @@ static cw_result copy_on_host(cw_queue *queue, uint64_t stream, const cw_transfe
     return result;
 }
 
-static cw_result start_copy(cw_queue *queue, cw_host_command command, const cw_transfer *transfer,
-                            place to, place from)
+static cw_result start_copy(cw_queue *queue, cw_host_command command,
+                            const cw_api_transfer *transfer, place to, place from)
 {
     if (to != DEVICE && from != DEVICE)
         return copy_on_host(queue, command.stream, transfer);
@@ -125,7 +125,7 @@ static bool direction_fits(cw_direction direction, place to, place from)
     return !(to_device && to == PAGEABLE) && !(from_device && from == PAGEABLE);
 }
 
-cw_result cw_copy(cw_context *context, cw_transfer transfer, cw_direction direction)
+cw_result cw_copy(cw_context *context, cw_api_transfer transfer, cw_direction direction)
 {
     if ((unsigned)direction > CW_ANY_DIRECTION)
         return CW_CUDA_INVALID_DIRECTION;
@@ -150,7 +150,7 @@ cw_result cw_copy(cw_context *context, cw_transfer transfer, cw_direction direct
     return start_copy(&context->queue, command, &transfer, to, from);
 }
 
-cw_result cw_fill(cw_context *context, cw_transfer transfer, uint8_t value)
+cw_result cw_fill(cw_context *context, cw_api_transfer transfer, uint8_t value)
 {
     cw_host_command command = {.kind = CW_COMMAND_FILL, .value = value};
     cw_result result = cw_stream_address(context, transfer.stream, &command);

@@ -14,15 +14,15 @@ typedef enum cw_direction {
 } cw_direction;
 
 // `height` rows of `width` bytes. Pitches mean nothing for a single row.
-typedef struct cw_transfer {
+typedef struct cw_api_transfer {
     uint64_t to, to_pitch;
     uint64_t from, from_pitch; // not for a fill
     uint64_t width, height;
     cw_handle stream;
     bool async;
-} cw_transfer;
+} cw_api_transfer;
 
-cw_result cw_copy(cw_context *context, cw_transfer transfer, cw_direction direction);
-cw_result cw_fill(cw_context *context, cw_transfer transfer, uint8_t value);
+cw_result cw_copy(cw_context *context, cw_api_transfer transfer, cw_direction direction);
+cw_result cw_fill(cw_context *context, cw_api_transfer transfer, uint8_t value);
 
 #endif

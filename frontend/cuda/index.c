@@ -6,18 +6,18 @@
 // Spans that overlap are equal.
 static int compare_spans(const void *left, const void *right)
 {
-    const cw_span *a = left, *b = right;
+    const cw_extent *a = left, *b = right;
     if (a->start < b->start)
         return b->start - a->start < a->bytes ? 0 : -1;
     return a->start - b->start < b->bytes ? 0 : 1;
 }
 
-void *cw_index_add(cw_index *index, cw_span span, size_t object_bytes)
+void *cw_index_add(cw_index *index, cw_extent extent, size_t object_bytes)
 {
-    cw_span *object = calloc(1, object_bytes);
+    cw_extent *object = calloc(1, object_bytes);
     if (!object)
         return NULL;
-    *object = span;
+    *object = extent;
     void **node = (void **)tsearch(object, &index->root, compare_spans);
     if (node && *node == object)
         return object;
@@ -25,15 +25,15 @@ void *cw_index_add(cw_index *index, cw_span span, size_t object_bytes)
     return NULL;
 }
 
-void *cw_index_overlap(const cw_index *index, cw_span span)
+void *cw_index_overlap(const cw_index *index, cw_extent extent)
 {
-    void **node = (void **)tfind(&span, &index->root, compare_spans);
+    void **node = (void **)tfind(&extent, &index->root, compare_spans);
     return node ? *node : NULL;
 }
 
 void *cw_index_find(const cw_index *index, uint64_t address)
 {
-    return cw_index_overlap(index, (cw_span){address, 1});
+    return cw_index_overlap(index, (cw_extent){address, 1});
 }
 
 void cw_index_remove(cw_index *index, void *object)

@@ -1,25 +1,25 @@
-// Finds objects by address or handle in logarithmic time. Each object starts with a cw_span, comes
-// from malloc, and belongs to the index that holds it.
+// Finds objects by address or handle in logarithmic time. Each object starts with a cw_extent,
+// comes from malloc, and belongs to the index that holds it.
 #ifndef CW_INDEX_H
 #define CW_INDEX_H
 
 #include "gpu_model/basics.h"
 
-typedef struct cw_span {
-    uint64_t start, bytes; // at least one byte; a handle is a span of one
-} cw_span;
+typedef struct cw_extent {
+    uint64_t start, bytes; // at least one byte; a handle is an extent of one
+} cw_extent;
 
 typedef struct cw_index {
     void *root; // NULL when empty
 } cw_index;
 
-// Adds a zeroed object. NULL if the span overlaps another, or there is no memory.
-void *cw_index_add(cw_index *index, cw_span span, size_t object_bytes);
+// Adds a zeroed object. NULL if the extent overlaps another, or there is no memory.
+void *cw_index_add(cw_index *index, cw_extent extent, size_t object_bytes);
 
-// An object that overlaps the span, or NULL.
-void *cw_index_overlap(const cw_index *index, cw_span span);
+// An object that overlaps the extent, or NULL.
+void *cw_index_overlap(const cw_index *index, cw_extent extent);
 
-// The object whose span holds the address, or NULL.
+// The object whose extent holds the address, or NULL.
 void *cw_index_find(const cw_index *index, uint64_t address);
 
 void cw_index_remove(cw_index *index, void *object);
@@ -27,10 +27,10 @@ void cw_index_remove(cw_index *index, void *object);
 // Empties the index. `release` must free each object.
 void cw_index_clear(cw_index *index, void (*release)(void *object));
 
-// Whether `bytes` from `address`, which lies in the span, end inside it too.
-static inline bool cw_span_holds(cw_span span, uint64_t address, uint64_t bytes)
+// Whether `bytes` from `address`, which lies in the extent, end inside it too.
+static inline bool cw_extent_holds(cw_extent extent, uint64_t address, uint64_t bytes)
 {
-    return bytes <= span.bytes - (address - span.start);
+    return bytes <= extent.bytes - (address - extent.start);
 }
 
 #endif

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 typedef struct library_state {
-    cw_span handle;
+    cw_extent handle;
     cw_code *code;
 } library_state;
 
@@ -136,7 +136,7 @@ cw_result cw_library_variable(cw_context *context, cw_handle library, const char
                               void **address, size_t *bytes)
 {
     const void *key;
-    cw_span memory;
+    cw_extent memory;
     cw_result result = find_key(context, library, name, false, &key);
     if (!result)
         result = cw_variable_find(context, key, &memory);

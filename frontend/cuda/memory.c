@@ -17,10 +17,10 @@ const cw_allocation *cw_allocation_at(const cw_context *context, uint64_t addres
     return cw_index_find(&context->allocations, address);
 }
 
-cw_result cw_allocation_add(cw_context *context, cw_span span, cw_allocation_kind kind,
+cw_result cw_allocation_add(cw_context *context, cw_extent extent, cw_allocation_kind kind,
                             unsigned flags)
 {
-    cw_allocation *allocation = cw_index_add(&context->allocations, span, sizeof *allocation);
+    cw_allocation *allocation = cw_index_add(&context->allocations, extent, sizeof *allocation);
     if (!allocation)
         return CW_CUDA_NO_MEMORY;
     allocation->kind = kind;
@@ -31,7 +31,7 @@ cw_result cw_allocation_add(cw_context *context, cw_span span, cw_allocation_kin
 static void unmap(const cw_allocation *allocation)
 {
     if (allocation->kind == CW_ALLOCATION_PINNED)
-        munmap(cw_pointer(allocation->span.start), allocation->span.bytes);
+        munmap(cw_pointer(allocation->extent.start), allocation->extent.bytes);
 }
 
 void cw_allocation_release(void *allocation)
@@ -45,7 +45,7 @@ static cw_result take_back(cw_context *context, void *pointer, cw_allocation_kin
                            cw_result if_unknown)
 {
     cw_allocation *allocation = cw_index_find(&context->allocations, (uintptr_t)pointer);
-    if (!allocation || allocation->span.start != (uintptr_t)pointer || allocation->kind != kind)
+    if (!allocation || allocation->extent.start != (uintptr_t)pointer || allocation->kind != kind)
         return if_unknown;
     cw_result result = cw_queue_wait_all(&context->queue);
     if (result)
@@ -66,9 +66,9 @@ cw_result cw_device_allocate(cw_context *context, void **pointer, size_t bytes)
         &context->queue, (cw_host_command){.kind = CW_COMMAND_ALLOCATE, .bytes = bytes});
     if (result)
         return result;
-    cw_span span = {context->queue.answer.address, bytes};
-    *pointer = cw_pointer(span.start);
-    return cw_allocation_add(context, span, CW_ALLOCATION_DEVICE, 0);
+    cw_extent extent = {context->queue.answer.address, bytes};
+    *pointer = cw_pointer(extent.start);
+    return cw_allocation_add(context, extent, CW_ALLOCATION_DEVICE, 0);
 }
 
 cw_result cw_device_allocate_rows(cw_context *context, void **pointer, size_t *pitch, size_t width,
@@ -126,7 +126,7 @@ cw_result cw_host_allocate(cw_context *context, void **pointer, size_t bytes, un
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return CW_CUDA_NO_MEMORY;
-    result = cw_allocation_add(context, (cw_span){(uintptr_t)memory, bytes}, CW_ALLOCATION_PINNED,
+    result = cw_allocation_add(context, (cw_extent){(uintptr_t)memory, bytes}, CW_ALLOCATION_PINNED,
                                flags);
     if (result)
         munmap(memory, bytes);
@@ -144,15 +144,15 @@ cw_result cw_host_free(cw_context *context, void *pointer)
 
 cw_result cw_host_register(cw_context *context, void *pointer, size_t bytes, unsigned flags)
 {
-    cw_span span = {(uintptr_t)pointer, bytes};
-    if (!pointer || bytes == 0 || cw_is_device_address(span.start))
+    cw_extent extent = {(uintptr_t)pointer, bytes};
+    if (!pointer || bytes == 0 || cw_is_device_address(extent.start))
         return CW_CUDA_INVALID_VALUE;
     cw_result result = check_host_flags(flags, HOST_REGISTER_FLAGS);
     if (result)
         return result;
-    if (cw_index_overlap(&context->allocations, span))
+    if (cw_index_overlap(&context->allocations, extent))
         return CW_CUDA_ALREADY_PINNED;
-    return cw_allocation_add(context, span, CW_ALLOCATION_REGISTERED, flags);
+    return cw_allocation_add(context, extent, CW_ALLOCATION_REGISTERED, flags);
 }
 
 cw_result cw_host_unregister(cw_context *context, void *pointer)

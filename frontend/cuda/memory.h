@@ -12,7 +12,7 @@ typedef enum cw_allocation_kind {
 } cw_allocation_kind;
 
 typedef struct cw_allocation {
-    cw_span span;
+    cw_extent extent;
     cw_allocation_kind kind;
     unsigned flags; // those that host memory was pinned with
 } cw_allocation;
@@ -32,7 +32,7 @@ static inline void *cw_pointer(uint64_t address)
 // NULL for pageable host memory, and for device addresses that are not known to be allocated.
 const cw_allocation *cw_allocation_at(const cw_context *context, uint64_t address);
 
-cw_result cw_allocation_add(cw_context *context, cw_span span, cw_allocation_kind kind,
+cw_result cw_allocation_add(cw_context *context, cw_extent extent, cw_allocation_kind kind,
                             unsigned flags);
 void cw_allocation_release(void *allocation);
 

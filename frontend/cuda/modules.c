@@ -20,11 +20,11 @@ cw_code *cw_code_register(cw_context *context, const void *fatbin)
 bool cw_code_add(cw_context *context, cw_code *code, const void *key, const char *name,
                  bool is_kernel)
 {
-    cw_span span = {(uintptr_t)key, 1};
+    cw_extent extent = {(uintptr_t)key, 1};
     size_t name_bytes = strlen(name) + 1;
-    cw_code_entry *entry = cw_index_add(&context->code, span, sizeof *entry + name_bytes);
+    cw_code_entry *entry = cw_index_add(&context->code, extent, sizeof *entry + name_bytes);
     if (!entry)
-        return cw_index_overlap(&context->code, span);
+        return cw_index_overlap(&context->code, extent);
     entry->is_kernel = is_kernel;
     entry->code = code;
     entry->next = code->entries;
@@ -153,7 +153,7 @@ static cw_result keep_kernel(cw_context *context, cw_code_entry *kernel)
 
 static cw_result keep_variable(cw_context *context, cw_code_entry *variable)
 {
-    variable->memory = (cw_span){context->queue.answer.address, context->queue.answer.bytes};
+    variable->memory = (cw_extent){context->queue.answer.address, context->queue.answer.bytes};
     if (variable->memory.bytes == 0)
         return CW_CUDA_SUCCESS;
     return cw_allocation_add(context, variable->memory, CW_ALLOCATION_VARIABLE, 0);
@@ -188,7 +188,7 @@ cw_result cw_kernel_find(cw_context *context, const void *key, cw_code_entry **k
     return resolve(context, *kernel);
 }
 
-cw_result cw_variable_find(cw_context *context, const void *key, cw_span *memory)
+cw_result cw_variable_find(cw_context *context, const void *key, cw_extent *memory)
 {
     cw_code_entry *variable = cw_index_find(&context->code, (uintptr_t)key);
     if (!variable || variable->is_kernel)

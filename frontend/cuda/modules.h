@@ -19,13 +19,13 @@ typedef struct cw_code {
 
 // A kernel or a variable, known to the program by the address of a stand-in on the host.
 typedef struct cw_code_entry {
-    cw_span key;
+    cw_extent key;
     bool is_kernel;
     cw_code *code;
     struct cw_code_entry *next; // of the same code
     uint64_t generation;        // the context's, if the rest is valid
 
-    cw_span memory; // a variable's
+    cw_extent memory; // a variable's
 
     uint64_t handle; // a kernel's
     cw_kernel_facts facts;
@@ -48,6 +48,6 @@ bool cw_code_extract(const cw_context *context, cw_code *code, const void *fatbi
 
 // These load what is needed. Code that cannot be run stops the simulation.
 cw_result cw_kernel_find(cw_context *context, const void *key, cw_code_entry **kernel);
-cw_result cw_variable_find(cw_context *context, const void *key, cw_span *memory);
+cw_result cw_variable_find(cw_context *context, const void *key, cw_extent *memory);
 
 #endif

@@ -3,13 +3,13 @@
 enum { EVENT_NO_TIMING = 2, EVENT_INTERPROCESS = 4, EVENT_FLAGS = 7 };
 
 typedef struct stream_state {
-    cw_span handle;
+    cw_extent handle;
     uint64_t number;
     bool non_blocking;
 } stream_state;
 
 typedef struct event_state {
-    cw_span handle;
+    cw_extent handle;
     bool timed;
     uint64_t mark; // the id of its latest recording, or 0
     cw_time time_ps;
@@ -38,7 +38,7 @@ cw_result cw_stream_create(cw_context *context, cw_handle *stream, unsigned flag
 {
     if (!stream || flags > CW_STREAM_NON_BLOCKING)
         return CW_CUDA_INVALID_VALUE;
-    cw_span handle = cw_handle_new(context);
+    cw_extent handle = cw_handle_new(context);
     stream_state *state = cw_index_add(&context->streams, handle, sizeof *state);
     if (!state)
         return CW_CUDA_NO_MEMORY;
@@ -111,7 +111,7 @@ cw_result cw_event_create(cw_context *context, cw_handle *event, unsigned flags)
     bool timed = !(flags & EVENT_NO_TIMING);
     if (!event || flags > EVENT_FLAGS || (timed && flags & EVENT_INTERPROCESS))
         return CW_CUDA_INVALID_VALUE;
-    cw_span handle = cw_handle_new(context);
+    cw_extent handle = cw_handle_new(context);
     event_state *state = cw_index_add(&context->events, handle, sizeof *state);
     if (!state)
         return CW_CUDA_NO_MEMORY;

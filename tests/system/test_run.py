@@ -50,6 +50,11 @@ class Wrapping(RunTest):
         self.assertIn("libcudart", loaded)
         self.assertNotIn("libzmq", loaded)
 
+    def test_a_closed_output_is_not_replaced_by_a_file_of_cowarps(self):
+        script = '"$0" run --stats out.json -- sh -c \'"$0" "$1"; "$0" "$1"\' "$1" "$2" >&-'
+        self.assert_ok(self.spawn("sh", "-c", script, harness.COWARP, *DEMO).finish())
+        self.assertEqual(self.stats("out.json.2")["config"], self.stats("out.json")["config"])
+
     def test_the_tree_can_be_moved_to_an_awkward_path(self):
         tree = self.folder / "my tools:1"
         for part in ["bin", "lib"]:

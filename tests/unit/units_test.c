@@ -19,12 +19,13 @@ static uint64_t parsed(cw_quantity quantity, const char *text)
 {
     uint64_t value = 0;
     cw_error error;
-    if (!cw_quantity_parse(cw_span_of(text), (cw_range){quantity, 0, UINT64_MAX}, &value, &error))
+    if (!cw_quantity_parse(cw_span_of(text), (cw_quantity_range){quantity, 0, UINT64_MAX}, &value,
+                           &error))
         fail_msg("%s", error.text);
     return value;
 }
 
-static void assert_refused_in(cw_range range, const char *text, const char *phrase)
+static void assert_refused_in(cw_quantity_range range, const char *text, const char *phrase)
 {
     uint64_t value = 7;
     cw_error error;
@@ -37,7 +38,7 @@ static void assert_refused_in(cw_range range, const char *text, const char *phra
 
 static void assert_refused(cw_quantity quantity, const char *text, const char *phrase)
 {
-    assert_refused_in((cw_range){quantity, 0, UINT64_MAX}, text, phrase);
+    assert_refused_in((cw_quantity_range){quantity, 0, UINT64_MAX}, text, phrase);
 }
 
 static void units_scale_to_the_unit_that_is_held(void **state)
@@ -98,7 +99,7 @@ static void other_text_is_refused(void **state)
 static void a_value_out_of_range_names_the_range(void **state)
 {
     (void)state;
-    cw_range range = {BYTES, 1024, 1ULL << 32};
+    cw_quantity_range range = {BYTES, 1024, 1ULL << 32};
     static const char *const texts[] = {
         "1023",
         "4097MiB",

@@ -5,14 +5,14 @@
 
 enum { BLOCKING, ASYNC };
 
-static cw_transfer rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
-                        size_t width, size_t height, cw_handle stream, bool async)
+static cw_api_transfer rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                            size_t width, size_t height, cw_handle stream, bool async)
 {
-    return (cw_transfer){(uintptr_t)to, to_pitch, (uintptr_t)from, from_pitch,
-                         width,         height,   stream,          async};
+    return (cw_api_transfer){(uintptr_t)to, to_pitch, (uintptr_t)from, from_pitch,
+                             width,         height,   stream,          async};
 }
 
-static cw_transfer line(void *to, const void *from, size_t bytes, cw_handle stream, bool async)
+static cw_api_transfer line(void *to, const void *from, size_t bytes, cw_handle stream, bool async)
 {
     return rows(to, bytes, from, bytes, bytes, 1, stream, async);
 }
@@ -21,17 +21,17 @@ static cw_transfer line(void *to, const void *from, size_t bytes, cw_handle stre
 static cw_result place_in(cw_context *context, const void *symbol, size_t offset, size_t bytes,
                           uint64_t *address)
 {
-    cw_span memory;
+    cw_extent memory;
     cw_result result = cw_variable_find(context, symbol, &memory);
     if (result)
         return result;
     *address = memory.start + offset;
-    bool fits = offset <= memory.bytes && cw_span_holds(memory, *address, bytes);
+    bool fits = offset <= memory.bytes && cw_extent_holds(memory, *address, bytes);
     return fits ? CW_CUDA_SUCCESS : CW_CUDA_INVALID_VALUE;
 }
 
 static cw_result to_symbol(cw_context *context, const void *symbol, size_t offset,
-                           cw_transfer transfer, cw_direction direction)
+                           cw_api_transfer transfer, cw_direction direction)
 {
     if (direction == CW_HOST_TO_HOST || direction == CW_DEVICE_TO_HOST)
         return CW_CUDA_INVALID_DIRECTION;
@@ -40,7 +40,7 @@ static cw_result to_symbol(cw_context *context, const void *symbol, size_t offse
 }
 
 static cw_result from_symbol(cw_context *context, const void *symbol, size_t offset,
-                             cw_transfer transfer, cw_direction direction)
+                             cw_api_transfer transfer, cw_direction direction)
 {
     if (direction == CW_HOST_TO_HOST || direction == CW_HOST_TO_DEVICE)
         return CW_CUDA_INVALID_DIRECTION;

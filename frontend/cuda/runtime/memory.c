@@ -22,7 +22,7 @@ static cw_result describe_pointer(const cw_context *context, cw_pointer_attribut
 
 static cw_result symbol_address(cw_context *context, void **address, const void *symbol)
 {
-    cw_span memory;
+    cw_extent memory;
     cw_result result = address ? cw_variable_find(context, symbol, &memory) : CW_CUDA_INVALID_VALUE;
     if (!result)
         *address = cw_pointer(memory.start);
@@ -31,7 +31,7 @@ static cw_result symbol_address(cw_context *context, void **address, const void 
 
 static cw_result symbol_size(cw_context *context, size_t *bytes, const void *symbol)
 {
-    cw_span memory;
+    cw_extent memory;
     cw_result result = bytes ? cw_variable_find(context, symbol, &memory) : CW_CUDA_INVALID_VALUE;
     if (!result)
         *bytes = memory.bytes;
