@@ -118,24 +118,9 @@ static cw_result load_module(cw_context *context, const cw_code_entry *entry)
     return CW_CUDA_SUCCESS;
 }
 
-// A launch trusts these figures when it packs the arguments, and they may come from a peer.
-static bool parameters_fit(const cw_kernel_facts *facts)
-{
-    for (size_t i = 0; i < facts->parameter_count; i++)
-        if ((uint64_t)facts->parameters[i].offset + facts->parameters[i].bytes >
-            facts->parameter_bytes)
-            return false;
-    return facts->parameter_bytes <= CW_MAX_PARAMETER_BYTES;
-}
-
 static cw_result keep_kernel(cw_context *context, cw_code_entry *kernel)
 {
     const cw_host_notice *answer = &context->queue.answer;
-    if (!parameters_fit(&answer->kernel)) {
-        cw_error error;
-        cw_fail(&error, "the GPU describes impossible parameters for kernel %s", kernel->name);
-        return cw_queue_stop(&context->queue, CW_ENDED_PEER_FAILED, &error);
-    }
     cw_parameter *parameters = calloc(answer->kernel.parameter_count + 1, sizeof *parameters);
     if (!parameters)
         return CW_CUDA_NO_MEMORY;
