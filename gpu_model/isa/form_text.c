@@ -151,8 +151,8 @@ bool cw_form_parse(const char *opcode, cw_form *form, cw_error *error)
     *form = (cw_form){0};
     size_t length = find_op(opcode, &form->op);
     if (length == 0)
-        return cw_fail(error, "the instruction %.*s is unknown or not implemented", MOST_SHOWN,
-                       opcode);
+        return cw_fail(error, "%.*s is unknown or not implemented",
+                       (int)cw_min(strcspn(opcode, "."), MOST_SHOWN), opcode);
     for (const char *dot = opcode + length; *dot; dot += 1 + length) {
         length = strcspn(dot + 1, ".");
         const char *fault = add_word(form, dot + 1);

@@ -61,7 +61,7 @@ static void refusals_say_why(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {"", "unknown"},
-        {"addd.s32", "addd.s32 is unknown"},
+        {"addd.s32", "addd is unknown"},
         {"add", "a type is missing"},
         {"cvt.f32", "a type is missing"},
         {"add.s32.", ". is unknown"},

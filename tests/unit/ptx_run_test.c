@@ -108,6 +108,15 @@ static void a_null_pointer_does_not_reach_const_data(void **state)
     rig_close(&gpu);
 }
 
+static void a_register_indexes_an_array_by_elements(void **state)
+{
+    (void)state;
+    CHECK(PTX_MODULE(".global .u16 g[4] = {5, 6, 7, 8}; .shared .u32 s[3];",
+                     START "ld.global.u16 %r2, g[%r0+1]; st.shared.u32 s[%r0], %r2; bar.sync 0;"
+                           "neg.s32 %r3, %r0; ld.shared.u32 %r1, s[%r3+2];" STORE_R1),
+          3, 8, 7, 6);
+}
+
 static void a_special_register_can_be_read_as_a_vector(void **state)
 {
     (void)state;
@@ -313,6 +322,7 @@ int main(void)
         cmocka_unit_test(initialisers_hold_addresses),
         cmocka_unit_test(a_pointer_to_const_data_is_also_a_global_address),
         cmocka_unit_test(a_null_pointer_does_not_reach_const_data),
+        cmocka_unit_test(a_register_indexes_an_array_by_elements),
         cmocka_unit_test(a_special_register_can_be_read_as_a_vector),
         cmocka_unit_test(the_registers_of_the_profiler_and_the_driver_hold_zero),
         cmocka_unit_test(dynamic_shared_memory_follows_the_static),

@@ -79,11 +79,15 @@ ptx_operand cw_ptx_named(const ptx_name *name)
     return (ptx_operand){.kind = PTX_NAME, .name = name};
 }
 
-ptx_operand cw_ptx_element(const ptx_name *name, ptx_operand index)
+ptx_operand cw_ptx_element(ptx_parser *parser, const ptx_name *name, ptx_operand index)
 {
-    if (index.kind != PTX_INTEGER)
-        return other;
-    return (ptx_operand){.kind = PTX_ELEMENT, .name = name, .bits = index.bits};
+    ptx_operand element = {.kind = PTX_ELEMENT, .name = name, .bits = index.bits};
+    if (index.kind != PTX_NAME)
+        return index.kind == PTX_INTEGER ? element : other;
+    index.bits = 0;
+    cw_ptx_push(parser, element);
+    cw_ptx_push(parser, index);
+    return cw_ptx_gather(parser, PTX_INDEXED, 2);
 }
 
 ptx_operand cw_ptx_unary(int operation, ptx_operand a)

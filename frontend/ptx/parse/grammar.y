@@ -234,7 +234,7 @@ vector: '{' some_operands '}'               { $$ = cw_ptx_gather(p, PTX_VECTOR, 
 expression: INTEGER
           | REAL
           | WORD                            { $$ = cw_ptx_named($1.name); }
-          | WORD '[' expression ']'         { $$ = cw_ptx_element($1.name, $3); }
+          | WORD '[' expression ']'         { $$ = cw_ptx_element(p, $1.name, $3); }
           | WORD '(' expression ')'         { $$ = cw_ptx_generic(p, $1.name, $3); }
           | INTEGER '(' expression ')'      { $$ = cw_ptx_masked(p, $1.bits, $3); }
           | '(' operands ')'                { $$ = cw_ptx_gather(p, PTX_GROUP, $2); }

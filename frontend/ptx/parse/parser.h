@@ -64,7 +64,7 @@ typedef enum ptx_operator {
 ptx_operand cw_ptx_integer(ptx_parser *parser, const char *digits, unsigned base);
 ptx_operand cw_ptx_decimal(ptx_parser *parser, const char *text);
 ptx_operand cw_ptx_named(const ptx_name *name);
-ptx_operand cw_ptx_element(const ptx_name *name, ptx_operand index);
+ptx_operand cw_ptx_element(ptx_parser *parser, const ptx_name *name, ptx_operand index);
 ptx_operand cw_ptx_unary(int operation, ptx_operand a);
 ptx_operand cw_ptx_binary(ptx_parser *parser, int operation, ptx_operand a, ptx_operand b);
 ptx_operand cw_ptx_choice(ptx_operand condition, ptx_operand a, ptx_operand b);

@@ -31,6 +31,7 @@ typedef enum ptx_operand_kind {
     PTX_DOUBLE,     // the bits of a double
     PTX_NAME,       // name + bits
     PTX_ELEMENT,    // name[bits]
+    PTX_INDEXED,    // a[r + 1], whose items are a[1] and r
     PTX_MINUS_NAME, // -name
     PTX_ADDRESS,    // [items]
     PTX_VECTOR,     // {items}

@@ -228,8 +228,22 @@ cw_space cw_ptx_actual_space(ptx_translator *t, cw_space space, const ptx_symbol
     return variable->space;
 }
 
+static ptx_address indexed_address(ptx_translator *t, const ptx_operand *items, cw_space space)
+{
+    ptx_address address = cw_ptx_address(t, &items[0], space);
+    if (address.variable.kind != PTX_SYMBOL_MEMORY)
+        cw_ptx_unsupported(t->site, "%s cannot be indexed by a register", items[0].name->text);
+    const ptx_declaration *array = address.variable.declaration;
+    ir_value size = ir_word(cw_types[array->type].bytes * array->lanes);
+    ir_value index = cw_ptx_source(t, &items[1], CW_S32, PTX_WIDER);
+    address.base = cw_ptx_compute(t, "mul.wide.s32", IR_VALUES(index, size));
+    return address;
+}
+
 ptx_address cw_ptx_address(ptx_translator *t, const ptx_operand *operand, cw_space space)
 {
+    if (operand->kind == PTX_INDEXED)
+        return indexed_address(t, operand->items, space);
     if (operand->kind == PTX_ADDRESS && operand->count == 1)
         operand = &operand->items[0];
     else if (operand->kind != PTX_ELEMENT)

@@ -53,7 +53,7 @@ static void note_formals(survey *s, const ptx_function *function, ptx_declaratio
 // Outside brackets and calls, the name of a variable stands for its address.
 static void survey_operand(survey *s, ptx_plan *plan, const ptx_operand *operand, bool is_value)
 {
-    if (operand->kind == PTX_ADDRESS || operand->kind == PTX_VECTOR)
+    if (operand->kind == PTX_ADDRESS || operand->kind == PTX_INDEXED || operand->kind == PTX_VECTOR)
         for (uint32_t i = 0; i < operand->count; i++)
             survey_operand(s, plan, &operand->items[i], is_value && operand->kind == PTX_VECTOR);
     if (operand->kind != PTX_NAME && operand->kind != PTX_ELEMENT)
