@@ -53,10 +53,11 @@ static void leave_joins(cw_paths *paths, uint32_t lanes, uint32_t unless)
     }
 }
 
-static bool open_innermost_join(cw_paths *paths)
+// Of those at which any of `lanes` wait.
+static bool open_innermost_join(cw_paths *paths, uint32_t lanes)
 {
     for (uint32_t i = paths->join_count; i-- > 0;) {
-        if (paths->joins[i].arrived) {
+        if (paths->joins[i].arrived & lanes) {
             open_join(paths, &paths->joins[i]);
             return true;
         }
@@ -106,6 +107,12 @@ static uint64_t fingerprint(const cw_warp *warp)
 void cw_paths_loop(cw_warp *warp, bool may_spin)
 {
     cw_paths *paths = warp->paths;
+    // Paths that meet at the head of a loop take the turn together, when the last has come.
+    const uint32_t lanes = warp->mask;
+    cw_paths_settle(warp);
+    if (!(warp->mask & lanes) || warp->mask == warp->live)
+        return;
+    paths->turners |= warp->mask;
     paths->turns += may_spin ? SPINNING_TURN : 1;
     if (may_spin) {
         uint64_t before = paths->fingerprint;
@@ -116,11 +123,11 @@ void cw_paths_loop(cw_warp *warp, bool may_spin)
     if (paths->turns < PATIENCE)
         return;
     // The newest path runs next, so this one goes to the back.
-    paths->turns = 0;
     memmove(paths->paths + 1, paths->paths, paths->path_count++ * sizeof(cw_path));
     paths->paths[0] = (cw_path){warp->pc, warp->mask, CW_PATH_READY};
     warp->mask = 0;
-    open_innermost_join(paths);
+    open_innermost_join(paths, ~paths->turners);
+    paths->turns = paths->turners = 0;
 }
 
 void cw_paths_resume(cw_warp *warp, uint32_t lanes)
@@ -181,12 +188,14 @@ void cw_paths_settle(cw_warp *warp)
             cw_join *join = innermost_join(paths, warp->mask);
             join->arrived |= warp->mask;
             warp->mask = 0;
-            paths->turns = 0;
+            // Any other join may lie within a loop that is keeping the rest of the warp waiting.
+            if (join->expected == warp->live)
+                paths->turns = paths->turners = 0;
             if (join->arrived == join->expected)
                 open_join(paths, join);
         }
         cw_sync_release_groups(warp);
-        if (!take_ready_path(warp) && !open_innermost_join(paths))
+        if (!take_ready_path(warp) && !open_innermost_join(paths, CW_ALL_LANES))
             warp->state = state_when_none_can_run(warp);
     }
 }

@@ -23,7 +23,8 @@ typedef struct cw_join {
 struct cw_paths {
     cw_fault fault; // while the warp's state is CW_WARP_FAULTED
     uint32_t path_count, join_count;
-    uint32_t turns;       // of the running path's loops since it last gave way
+    uint32_t turns;       // of loops, since a path last gave way or reached a join of all lanes
+    uint32_t turners;     // the lanes that took any of them
     uint64_t fingerprint; // of the registers on its last turn
     cw_path paths[CW_LANES];
     cw_join joins[CW_LANES]; // outermost first

@@ -20,7 +20,7 @@ static void branch(cw_warp *warp, const cw_inst *inst, uint32_t taken, cw_counte
     }
     bool loops = inst->branch.target <= warp->pc;
     warp->pc = inst->branch.target;
-    if (loops && warp->mask != warp->live && warp->pc != warp->join_pc)
+    if (loops && warp->mask != warp->live)
         cw_paths_loop(warp, inst->flags & CW_INST_MAY_SPIN);
 }
 

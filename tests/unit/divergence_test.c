@@ -1,6 +1,8 @@
 // Paths, joins, warp synchronisation and barriers, timed and functional.
 #include "tests/support/rig.h"
 
+#include <stdio.h>
+
 enum { WORDS = 256 };
 
 typedef struct outcome {
@@ -102,6 +104,29 @@ static void a_spinning_path_gives_way_to_the_one_that_it_waits_for(void **state)
     assert_int_equal(result.words[31], 9);
 }
 
+// Lane 0 is set aside, and the others poll for it in a loop within which they split and meet.
+static void so_does_one_that_splits_on_every_turn(void **state)
+{
+    (void)state;
+    const char *const turn_ends[] = {"bra met; odd: atom.global.add.u32 %r6, [%rd1+8], 1;"
+                                     "met: add.s32 %r5, %r5, 1; bra poll;",
+                                     "bra poll; odd: atom.global.add.u32 %r6, [%rd1+8], 1;"
+                                     "bra poll;"};
+    for (size_t i = 0; i < CW_COUNT_OF(turn_ends); i++) {
+        char body[1024];
+        (void)snprintf(body, sizeof body, "%s %s %s",
+                       "mov.u32 %r5, 0; and.b32 %r2, %r0, 1; setp.ne.u32 %p3, %r2, 0;"
+                       "setp.eq.u32 %p1, %r0, 0; @%p1 bra producer;"
+                       "poll: ld.volatile.global.u32 %r1, [%rd1]; setp.ne.u32 %p2, %r1, 0;"
+                       "@%p2 bra seen; @%p3 bra odd; atom.global.add.u32 %r6, [%rd1+4], 1;",
+                       turn_ends[i],
+                       "producer: st.volatile.global.u32 [%rd1], 9; bra end;"
+                       "seen: st.global.u32 [%rd4], %r1; st.global.v2.u32 [%rd1+16], {%r5, %r6};"
+                       "end:");
+        assert_int_equal(run(body, 1, 32).words[31], 9);
+    }
+}
+
 static void spinning_warps_do_not_starve_a_younger_one(void **state)
 {
     (void)state;
@@ -201,6 +226,7 @@ int main(void)
         cmocka_unit_test(a_lane_may_spin_on_a_lock_that_its_neighbour_holds),
         cmocka_unit_test(so_may_one_that_counts_its_attempts),
         cmocka_unit_test(a_spinning_path_gives_way_to_the_one_that_it_waits_for),
+        cmocka_unit_test(so_does_one_that_splits_on_every_turn),
         cmocka_unit_test(spinning_warps_do_not_starve_a_younger_one),
         cmocka_unit_test(blocks_that_wait_for_each_other_all_run),
         cmocka_unit_test(shuffles_on_two_paths_meet),
