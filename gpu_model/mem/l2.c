@@ -61,7 +61,8 @@ static void reply(cw_l2 *slice, cw_packet *packet, cw_time now)
     const cw_config *config = slice->config;
     uint64_t parts = cw_count_sectors(packet->sectors) * slice->sector_parts;
     if (packet->kind == CW_PACKET_ATOMIC)
-        parts *= cw_packet_atomic_depth(packet) * config->l2_atomic_cycles;
+        parts = cw_max(parts, slice->clock_parts) * cw_packet_atomic_depth(packet) *
+                config->l2_atomic_cycles;
     cw_time cycle = occupy(slice, parts, now) + config->l2_latency + config->xbar_latency;
     cw_process_send(slice->owner, packet->sender, &packet->event, cycle);
 }

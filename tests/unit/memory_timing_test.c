@@ -225,6 +225,8 @@ static void atomics_on_one_address_queue_in_its_slice(void **state)
     assert_int_equal(cost.l2_atomics, 32);
     plan.gpu.settings = "l2.atomic_cycles=3";
     assert_int_equal(cost_of_a_step(plan).cycles, 3 * 32);
+    plan.gpu.settings = "l2.port_width=64";
+    assert_int_equal(cost_of_a_step(plan).cycles, 32);
     plan.gpu.settings = NULL;
     plan.step = "red.global.add.u32 [%rd4], 1;";
     assert_int_equal(cost_of_a_step(plan).cycles, 4); // a line, at a sector a cycle
