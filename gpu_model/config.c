@@ -84,9 +84,10 @@ static bool check_dram(const cw_config *config, cw_error *error)
     if (config->dram_row_bytes % CW_LINE_BYTES != 0)
         return cw_fail(error, "dram.row_size must be a multiple of 128 bytes");
     // Otherwise a bank could be refreshed again before any request had got through.
-    uint64_t least_period = config->dram_rfc + config->dram_rp + config->dram_ras +
-                            config->dram_rcd + config->dram_wr + config->dram_wl + config->dram_cl +
-                            config->dram_wtr + config->dram_rtp + config->dram_banks;
+    uint64_t least_period =
+        config->dram_rfc + config->dram_rp + config->dram_ras + config->dram_rcd + config->dram_wr +
+        config->dram_wl + config->dram_cl + config->dram_wtr + config->dram_rtp + config->dram_rrd +
+        config->dram_faw + config->dram_ccd_s + config->dram_ccd_l + config->dram_banks;
     if (config->dram_refresh != CW_REFRESH_OFF && config->dram_refi <= least_period)
         return cw_fail(error,
                        "dram.refi (%" PRIu64 ") must be more than %" PRIu64

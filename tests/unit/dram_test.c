@@ -5,6 +5,8 @@
 #include "gpu_model/mem/dram_banks.h"
 #include "tests/support/rig.h"
 
+#include <string.h>
+
 enum { NS = 1000, LINK_NS = 50, MOST_REQUESTS = 16384 };
 
 typedef struct ask {
@@ -152,6 +154,21 @@ static void answers_do_not_depend_on_how_time_is_divided(void **state)
     }
 }
 
+// Each activate would be followed by a refresh before its read, for ever.
+static void a_refresh_period_that_could_shut_every_request_out_is_refused(void **state)
+{
+    (void)state;
+    const char *const settings[] = {"dram.rrd=3420", "dram.faw=3420", "dram.ccd_l=3420"};
+    for (size_t i = 0; i < CW_COUNT_OF(settings); i++) {
+        cw_config config;
+        cw_error error;
+        assert_true(cw_config_load(&config, "v100", &error));
+        assert_true(cw_config_set(&config, settings[i], &error));
+        assert_false(cw_config_check(&config, &error));
+        assert_non_null(strstr(error.text, "dram.refi (3420) must be more than"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +177,7 @@ int main(void)
         cmocka_unit_test(a_refresh_holds_its_banks_however_long_the_channel_was_idle),
         cmocka_unit_test(a_stream_fills_the_bus_but_for_refresh),
         cmocka_unit_test(answers_do_not_depend_on_how_time_is_divided),
+        cmocka_unit_test(a_refresh_period_that_could_shut_every_request_out_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
