@@ -4,7 +4,11 @@
 
 #include <inttypes.h>
 
-enum { MS_PER_SECOND = 1000 };
+enum {
+    MS_PER_SECOND = 1000,
+    L2_TURNOVER = 4, // so many times its size leaves nothing in L2 of what came before
+    VAST_BYTES = 64 << 20,
+};
 
 typedef struct copy_packet {
     cw_packet packet;
@@ -110,19 +114,34 @@ static void leave_in_l2(const cw_dispatcher *dispatcher, uint64_t address, uint6
     }
 }
 
-static void move_at_once(const cw_dispatcher *dispatcher, cw_copy_engine *engine)
+// Such a fill gives pages back to the host, so that clearing all of device memory costs none.
+static bool clears_vast_span(const cw_host_command *command)
 {
-    uint8_t *memory = dispatcher->heap.store.base;
+    return command->kind == CW_COMMAND_FILL && !(uint8_t)command->value &&
+           command->bytes >= VAST_BYTES;
+}
+
+static void move_at_once(cw_dispatcher *dispatcher, cw_copy_engine *engine)
+{
+    const cw_host_command *command = &engine->task->command;
+    const uint64_t bytes = engine->piece_bytes,
+                   later_bytes = command->bytes - engine->done_bytes - bytes;
+    const uint64_t lasting_bytes =
+        later_bytes < L2_TURNOVER * dispatcher->config->l2_bytes ? bytes : 0;
+    cw_region *memory = &dispatcher->heap.store;
     if (reads_device(engine)) {
         uint64_t from = piece_address(engine, CW_COPY_READING);
-        memcpy(engine->buffer, memory + from, engine->piece_bytes);
-        leave_in_l2(dispatcher, from, engine->piece_bytes);
+        memcpy(engine->buffer, memory->base + from, bytes);
+        leave_in_l2(dispatcher, from, lasting_bytes);
     }
-    if (kind_of(engine) != CW_COMMAND_COPY_TO_HOST) {
-        uint64_t to = piece_address(engine, CW_COPY_WRITING);
-        memcpy(memory + to, piece_data(engine), engine->piece_bytes);
-        leave_in_l2(dispatcher, to, engine->piece_bytes);
-    }
+    if (command->kind == CW_COMMAND_COPY_TO_HOST)
+        return;
+    uint64_t to = piece_address(engine, CW_COPY_WRITING);
+    if (clears_vast_span(command))
+        cw_region_clear(memory, to, bytes);
+    else
+        memcpy(memory->base + to, piece_data(engine), bytes);
+    leave_in_l2(dispatcher, to, lasting_bytes);
 }
 
 static void enter(const cw_dispatcher *dispatcher, cw_copy_engine *engine, cw_copy_phase phase)
@@ -136,7 +155,7 @@ static void enter(const cw_dispatcher *dispatcher, cw_copy_engine *engine, cw_co
 }
 
 // Call once the piece's data, if it comes from the host, is here.
-static void move_piece(const cw_dispatcher *dispatcher, cw_copy_engine *engine)
+static void move_piece(cw_dispatcher *dispatcher, cw_copy_engine *engine)
 {
     // A later piece starts when the one before it ends, as if it had been asked for in time.
     if (engine->done_bytes == 0)
@@ -269,7 +288,7 @@ void cw_copies_start(cw_dispatcher *dispatcher, cw_task *task)
         &dispatcher->copies.engines[kind == CW_COMMAND_COPY_TO_DEVICE ? CW_TO_DEVICE
                                     : kind == CW_COMMAND_COPY_TO_HOST ? CW_TO_HOST
                                                                       : CW_ON_DEVICE];
-    if (kind != CW_COMMAND_COPY_TO_HOST)
+    if (kind != CW_COMMAND_COPY_TO_HOST && !clears_vast_span(&task->command))
         cw_region_expect_writes(&dispatcher->heap.store, task->command.address - CW_DEVICE_BASE,
                                 task->command.bytes);
     cw_list_append(&engine->queued, &task->event);

@@ -139,7 +139,9 @@ bool cw_dispatcher_init(cw_dispatcher *dispatcher, const cw_gpu_setup *setup, cw
     size_t most_events = config->sm_count * (config->sm_max_blocks + 2) +
                          config->xbar_credits * config->dram_channels;
     if (!cw_heap_init(&dispatcher->heap, config))
-        return cw_fail(error, "the host cannot reserve addresses for dram.size (%" PRIu64 " bytes)",
+        return cw_fail(error,
+                       "the host cannot reserve addresses for dram.size (%" PRIu64
+                       " bytes): lower it, or raise `ulimit -v`",
                        config->dram_bytes);
     return (cw_process_init(&dispatcher->process, CW_LEADER, &behaviour, most_events) &&
             cw_placer_init(&dispatcher->placer, config, &engine->arena) &&

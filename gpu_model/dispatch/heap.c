@@ -48,7 +48,7 @@ bool cw_heap_allocate(cw_heap *heap, uint64_t bytes, uint64_t alignment, bool by
 {
     if (bytes >= heap->top || alignment >= heap->top ||
         !cw_array_make_room(&heap->allocations, &heap->capacity, heap->count,
-                            sizeof(cw_allocation)))
+                            sizeof(cw_heap_entry)))
         return false;
     while (heap->packed < heap->count &&
            gap_start(heap, heap->packed) == gap_end(heap, heap->packed))
@@ -58,9 +58,9 @@ bool cw_heap_allocate(cw_heap *heap, uint64_t bytes, uint64_t alignment, bool by
         cw_range range = {start, start + bytes};
         if (start + footprint(range) > gap_end(heap, index))
             continue;
-        cw_allocation *at = heap->allocations + index;
+        cw_heap_entry *at = heap->allocations + index;
         memmove(at + 1, at, (heap->count++ - index) * sizeof *at);
-        *at = (cw_allocation){range, by_host};
+        *at = (cw_heap_entry){range, by_host};
         heap->used_bytes += footprint(range);
         forget_view(heap);
         *address = start;
@@ -70,7 +70,7 @@ bool cw_heap_allocate(cw_heap *heap, uint64_t bytes, uint64_t alignment, bool by
 }
 
 // The last allocation that starts at or before an address, or NULL.
-static cw_allocation *allocation_before(const cw_heap *heap, uint64_t address)
+static cw_heap_entry *allocation_before(const cw_heap *heap, uint64_t address)
 {
     size_t low = 0, high = heap->count;
     while (low < high) {
@@ -85,7 +85,7 @@ static cw_allocation *allocation_before(const cw_heap *heap, uint64_t address)
 
 bool cw_heap_free(cw_heap *heap, uint64_t address)
 {
-    cw_allocation *at = allocation_before(heap, address);
+    cw_heap_entry *at = allocation_before(heap, address);
     if (!at || at->range.start != address || !at->by_host)
         return false;
     size_t index = (size_t)(at - heap->allocations);
@@ -108,7 +108,7 @@ void cw_heap_free_all(cw_heap *heap)
 
 bool cw_heap_holds(const cw_heap *heap, uint64_t address, uint64_t bytes)
 {
-    const cw_allocation *at = allocation_before(heap, address);
+    const cw_heap_entry *at = allocation_before(heap, address);
     return at && address <= at->range.end && bytes <= at->range.end - address;
 }
 

@@ -14,15 +14,15 @@ typedef struct cw_heap_view {
     cw_range ranges[];
 } cw_heap_view;
 
-typedef struct cw_allocation {
+typedef struct cw_heap_entry {
     cw_range range;
     bool by_host; // and so the host's to free
-} cw_allocation;
+} cw_heap_entry;
 
 typedef struct cw_heap {
     const cw_config *config;
     cw_region store;
-    cw_allocation *allocations; // ascending
+    cw_heap_entry *allocations; // ascending
     size_t count, capacity;
     size_t packed; // there is no gap before this allocation
     uint64_t top;  // local memory lies above

@@ -78,6 +78,8 @@ static bool prepare(cw_dispatcher *dispatcher, cw_kernel_run *run)
     cw_grid *grid = &run->launch.grid;
     if (!grid->constants || !run->launch.tallies)
         return false;
+    if (grid->space_bytes[CW_SPACE_CONST]) // another stream may be writing them
+        cw_engine_catch_up(dispatcher->engine, dispatcher->now);
     memcpy(grid->constants, grid->memory + run->function->const_address,
            grid->space_bytes[CW_SPACE_CONST]);
     return cw_grid_fill_constant_bank(grid) &&

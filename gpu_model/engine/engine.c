@@ -15,7 +15,7 @@ bool cw_engine_init(cw_engine *engine, uint32_t count, cw_time window_cycles, bo
         .count = count,
         .awake = calloc(cw_divide_up(count, 64), sizeof(uint64_t)),
         .due = calloc(count, sizeof(cw_process *)),
-        .agendas = calloc(threads, sizeof(cw_agenda)),
+        .agendas = calloc(threads + 1, sizeof(cw_agenda)),
         .threads = threads,
         .sleep = sleep,
         .window_cycles = cw_min(window_cycles, CW_LONGEST_WINDOW),
@@ -30,7 +30,7 @@ bool cw_engine_start(cw_engine *engine)
     size_t most_events = 0;
     for (uint32_t i = 0; i < engine->count; i++)
         most_events = cw_max(most_events, engine->processes[i]->inbox.capacity);
-    for (unsigned worker = 0; worker < engine->threads; worker++)
+    for (unsigned worker = 0; worker <= engine->threads; worker++)
         if (!cw_agenda_init(&engine->agendas[worker], most_events))
             return false;
     if (engine->threads > 1)
@@ -41,7 +41,7 @@ bool cw_engine_start(cw_engine *engine)
 void cw_engine_release(cw_engine *engine)
 {
     cw_workers_destroy(engine->workers);
-    for (unsigned worker = 0; engine->agendas && worker < engine->threads; worker++)
+    for (unsigned worker = 0; engine->agendas && worker <= engine->threads; worker++)
         cw_agenda_release(&engine->agendas[worker]);
     cw_arena_release(&engine->arena);
     free(engine->agendas);
@@ -78,7 +78,8 @@ static void deliver_outbox(cw_engine *engine, cw_process *process)
 
 static void run_process(const cw_engine *engine, cw_process *process, unsigned worker)
 {
-    cw_agenda *agenda = process->agenda = &engine->agendas[worker];
+    cw_agenda *agenda = process->agenda =
+        &engine->agendas[process->index == CW_LEADER ? engine->threads : worker];
     process->worker = worker;
     cw_agenda_open(agenda, &process->inbox, engine->until);
     if (process->behaviour->warm_up)
@@ -129,13 +130,8 @@ static void find_next_cycle(cw_engine *engine)
     }
 }
 
-void cw_engine_run_window(cw_engine *engine, cw_time bound_cycle)
+static void run_followers(cw_engine *engine)
 {
-    engine->until = cw_min(bound_cycle, engine->next_cycle + engine->window_cycles);
-    run_process(engine, engine->processes[CW_LEADER], 0);
-    deliver_outbox(engine, engine->processes[CW_LEADER]);
-    engine->until = cw_min(engine->until, engine->limit_cycle);
-
     find_due(engine);
     bool in_parallel = engine->workers && engine->due_count >= LEAST_SHARE * engine->threads;
     if (in_parallel)
@@ -145,8 +141,26 @@ void cw_engine_run_window(cw_engine *engine, cw_time bound_cycle)
             run_process(engine, engine->due[i], 0);
         deliver_outbox(engine, engine->due[i]);
     }
-    find_next_cycle(engine);
     engine->now = engine->until;
+}
+
+void cw_engine_catch_up(cw_engine *engine, cw_time now)
+{
+    cw_time window_end = engine->until;
+    engine->until = now;
+    run_followers(engine);
+    engine->until = window_end;
+}
+
+void cw_engine_run_window(cw_engine *engine, cw_time bound_cycle)
+{
+    engine->until = cw_min(bound_cycle, engine->next_cycle + engine->window_cycles);
+    run_process(engine, engine->processes[CW_LEADER], 0);
+    deliver_outbox(engine, engine->processes[CW_LEADER]);
+    engine->until = cw_min(engine->until, engine->limit_cycle);
+
+    run_followers(engine);
+    find_next_cycle(engine);
     engine->windows++;
 }
 

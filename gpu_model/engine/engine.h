@@ -18,7 +18,7 @@ typedef struct cw_engine {
     cw_process **due;
     uint32_t due_count;
     cw_arena arena;      // for the processes; it opens when the engine starts
-    cw_agenda *agendas;  // by worker
+    cw_agenda *agendas;  // by worker, and then the leader's
     cw_workers *workers; // NULL with one thread
     unsigned threads;
     bool sleep; // if false, every process is ticked in every cycle
@@ -46,6 +46,10 @@ void cw_engine_wake(cw_engine *engine, cw_process *process, cw_time cycle);
 
 // Runs the window that starts at next_cycle, which must be before both bound_cycle and the limit.
 void cw_engine_run_window(cw_engine *engine, cw_time bound_cycle);
+
+// For the leader, from its tick: runs every other process up to `now`, so that what the leader then
+// sees of them does not depend on where the window began.
+void cw_engine_catch_up(cw_engine *engine, cw_time now);
 
 // Stops every process but the leader for good, and lifts the limit.
 void cw_engine_freeze(cw_engine *engine);

@@ -2,16 +2,16 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-// A multiple of every page size in use.
-enum { PAGE_BYTES = 64 << 10, LARGE_PAGE_BYTES = 2 << 20 };
+enum { LARGE_PAGE_BYTES = 2 << 20 };
 
 bool cw_region_reserve(cw_region *region, size_t bytes)
 {
     if (region->base && bytes <= region->bytes)
         return true;
     cw_region_release(region);
-    bytes = cw_round_up(bytes + 1, PAGE_BYTES);
+    bytes = cw_max(bytes, 1);
     void *base = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (base == MAP_FAILED)
@@ -38,15 +38,22 @@ void cw_region_expect_writes(const cw_region *region, size_t offset, size_t byte
     (void)madvise((void *)start, end - start, MADV_HUGEPAGE);
 }
 
+// Reading a page that was never written costs the host no memory.
+static void zero(uint8_t *start, size_t bytes)
+{
+    if (bytes && (start[0] || memcmp(start, start + 1, bytes - 1) != 0))
+        memset(start, 0, bytes);
+}
+
 void cw_region_clear(cw_region *region, size_t offset, size_t bytes)
 {
-    size_t end = offset + bytes;
-    size_t first_page = cw_round_up(offset, PAGE_BYTES), last_page = end - end % PAGE_BYTES;
+    const size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE), end = offset + bytes;
+    const size_t first_page = cw_round_up(offset, page_bytes), last_page = end - end % page_bytes;
     if (first_page < last_page &&
         madvise(region->base + first_page, last_page - first_page, MADV_DONTNEED) == 0) {
-        memset(region->base + offset, 0, first_page - offset);
-        memset(region->base + last_page, 0, end - last_page);
+        zero(region->base + offset, first_page - offset);
+        zero(region->base + last_page, end - last_page);
     } else {
-        memset(region->base + offset, 0, bytes);
+        zero(region->base + offset, bytes);
     }
 }

@@ -2,15 +2,14 @@
 
 #include <fenv.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
-// A window takes tens of microseconds, less than a sleep and a wake-up, so a thread looks this many
-// times before it sleeps. It yields between looks, in case there are more threads than cores.
-enum { LOOKS = 200 };
+// A sleep and a wake-up take about as long as a window, so a thread first looks this many times,
+// which is some microseconds. Yielding between looks would give a busy host whole time slices.
+enum { LOOKS = 30000 };
 
 typedef struct worker {
     cw_workers *team;
@@ -32,11 +31,9 @@ struct cw_workers {
 
 static void await_count(cw_workers *team, const atomic_uint *counter, unsigned count)
 {
-    for (unsigned look = 0; look < LOOKS; look++) {
+    for (unsigned look = 0; look < LOOKS; look++)
         if (atomic_load(counter) == count)
             return;
-        sched_yield();
-    }
     pthread_mutex_lock(&team->lock);
     while (atomic_load(counter) != count)
         pthread_cond_wait(&team->changed, &team->lock);

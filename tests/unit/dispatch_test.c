@@ -167,6 +167,28 @@ static void a_running_kernel_sees_a_copy_from_another_stream(void **state)
     }
 }
 
+static void clearing_gigabytes_zeroes_just_those_bytes(void **state)
+{
+    (void)state;
+    rig gpu;
+    rig_open(&gpu, (rig_options){0});
+    const uint64_t bytes = 6 * CW_GIB, buffer = rig_allocate(&gpu, bytes);
+    const uint64_t places[] = {buffer, buffer + 5 * CW_GIB + 4093, buffer + bytes - 4};
+    const uint32_t after[] = {0x00000007, 0, 0x07000000};
+    for (size_t i = 0; i < CW_COUNT_OF(places); i++)
+        rig_command(&gpu,
+                    (cw_host_command){
+                        .kind = CW_COMMAND_FILL, .address = places[i], .bytes = 4, .value = 7});
+    rig_command(&gpu, (cw_host_command){
+                          .kind = CW_COMMAND_FILL, .address = buffer + 1, .bytes = bytes - 2});
+    for (size_t i = 0; i < CW_COUNT_OF(places); i++) {
+        uint32_t word;
+        rig_download(&gpu, &word, places[i], sizeof word);
+        assert_int_equal(word, after[i]);
+    }
+    rig_close(&gpu);
+}
+
 static cw_status free_memory(rig *gpu, uint64_t address)
 {
     return rig_command(gpu, (cw_host_command){.kind = CW_COMMAND_FREE, .address = address});
@@ -205,6 +227,7 @@ int main(void)
         cmocka_unit_test(a_copy_alone_takes_its_bandwidth_and_leaves_its_lines_in_l2),
         cmocka_unit_test(copies_of_any_alignment_move_the_same_bytes_in_packets_or_at_once),
         cmocka_unit_test(a_running_kernel_sees_a_copy_from_another_stream),
+        cmocka_unit_test(clearing_gigabytes_zeroes_just_those_bytes),
         cmocka_unit_test(freed_memory_is_reused_and_misuse_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

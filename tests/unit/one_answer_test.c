@@ -107,6 +107,41 @@ static void so_has_one_that_faults_or_runs_out_of_cycles(void **state)
     assert_int_equal(first.totals.cycles, 7001);
 }
 
+// The value that a kernel finds in a constant which another kernel is counting up.
+static uint32_t constant_seen(const char *settings)
+{
+    const char *ptx = RIG_HEADER ".const .u32 count; .entry k(.param .u64 out) {"
+                                 ".reg .b32 %r; .reg .b64 %rd; ld.param.u64 %rd, [out];"
+                                 "ld.const.u32 %r, [count]; st.global.u32 [%rd], %r; ret; }";
+    rig gpu;
+    rig_open(&gpu, (rig_options){.settings = settings});
+    rig_kernel reader;
+    assert_int_equal(rig_load(&gpu, ptx, "k", &reader), CW_OK);
+    rig_command(&gpu,
+                (cw_host_command){.kind = CW_COMMAND_FIND_SYMBOL, .handle = 1, .name = "count"});
+    const uint64_t count = gpu.answer.address, out = rig_allocate(&gpu, 4);
+    rig_kernel writer =
+        rig_load_body(&gpu, "%s",
+                      "mov.u32 %r1, 0; more: red.global.add.u32 [%rd0], 1;"
+                      "add.s32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 300; @%p1 bra more;");
+    rig_start(&gpu, &writer, (rig_launch){.grid = {64}, .stream = 1, .arguments = {count}});
+    assert_int_equal(rig_run(&gpu, &reader, (rig_launch){.stream = 2, .arguments = {out}}), CW_OK);
+    uint32_t seen;
+    rig_download(&gpu, &seen, out, sizeof seen);
+    rig_close(&gpu);
+    return seen;
+}
+
+static void so_has_a_race_on_a_constant(void **state)
+{
+    (void)state;
+    uint32_t seen = constant_seen("engine.window=1");
+    assert_in_range(seen, 1, 300 * 64 - 1);
+    assert_int_equal(constant_seen("engine.window=37"), seen);
+    assert_int_equal(constant_seen("engine.window=23"), seen);
+    assert_int_equal(constant_seen("engine.sleep=off"), seen);
+}
+
 // The keys whose effect no test with a worked answer shows.
 static void every_parameter_acts(void **state)
 {
@@ -152,6 +187,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_racy_job_has_one_answer_on_any_gpu),
         cmocka_unit_test(so_has_one_that_faults_or_runs_out_of_cycles),
+        cmocka_unit_test(so_has_a_race_on_a_constant),
         cmocka_unit_test(every_parameter_acts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
