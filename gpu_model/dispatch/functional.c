@@ -29,7 +29,7 @@ void cw_functional_release(cw_functional *run)
     cw_region_release(&run->storage);
 }
 
-static void execute(cw_functional *run, cw_warp *warp, uint32_t lanes)
+static void execute(cw_functional *run, cw_warp *warp, uint32_t lanes, cw_counters *counters)
 {
     const cw_clock clock = {run->clock_khz};
     switch (warp->insts[warp->pc].kind) {
@@ -44,6 +44,8 @@ static void execute(cw_functional *run, cw_warp *warp, uint32_t lanes)
         cw_access access;
         if (!cw_access_locate(&access, warp, lanes))
             break;
+        if (access.lanes[CW_SPACE_SHARED])
+            counters->shared_instructions += access.inst->memory.merged;
         if (lanes != access.lanes[CW_SPACE_GLOBAL])
             cw_access_do_private(&access, warp);
         cw_access_do_global(&access, warp);
@@ -61,7 +63,7 @@ static void run_warp(cw_functional *run, cw_warp *warp, cw_counters *counters)
         }
         uint32_t lanes = cw_warp_begin(warp, counters);
         if (lanes)
-            execute(run, warp, lanes);
+            execute(run, warp, lanes, counters);
         if (warp->state == CW_WARP_RUNNING)
             cw_warp_finish(warp);
         run->cycle++;

@@ -68,6 +68,18 @@ static void atomics_on_one_word_go_one_by_one(void **state)
     assert_int_equal(step_cost(NULL, 4, 8, step, 8).cycles, 8 * 8 * 2);
 }
 
+static void merged_loads_count_as_written_timed_or_not(void **state)
+{
+    (void)state;
+    experiment plan = {.before =
+                           ".shared .align 16 .b8 tile[16]; ld.shared.u32 %r1, [tile];"
+                           "ld.shared.u32 %r2, [tile+4]; st.global.v2.u32 [%rd0], {%r1, %r2};",
+                       .launch.block = {96}};
+    assert_int_equal(run_experiment(plan, 0).shared_instructions, 3 * 2);
+    plan.gpu.functional = true;
+    assert_int_equal(run_experiment(plan, 0).shared_instructions, 3 * 2);
+}
+
 static void the_constant_cache_serves_one_address_a_cycle(void **state)
 {
     (void)state;
@@ -105,6 +117,7 @@ int main(void)
         cmocka_unit_test(odd_strides_and_broadcasts_have_no_conflict),
         cmocka_unit_test(wide_accesses_take_a_pass_for_each_128_bytes),
         cmocka_unit_test(atomics_on_one_word_go_one_by_one),
+        cmocka_unit_test(merged_loads_count_as_written_timed_or_not),
         cmocka_unit_test(the_constant_cache_serves_one_address_a_cycle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
