@@ -26,7 +26,7 @@ INLINE exact multiply_add(unsigned options, exact product, exact c)
 
 INLINE unsigned shift_count(unsigned options, exact count)
 {
-    return options & CW_VIDEO_WRAP ? count & 31 : count > 32 ? 32 : count;
+    return options & CW_VIDEO_WRAP ? count & 31 : cw_min((uint32_t)count, 32);
 }
 
 INLINE exact stepped(cw_video_step step, unsigned options, exact a, exact b)
@@ -72,10 +72,11 @@ static uint32_t video_result(cw_video video, uint64_t both, uint32_t c)
 
 HANDLER(video)
 {
+    uint32_t *results = WORDS(0);
     CW_FOR_BITS (lane, mask)
-        WORDS(0)
-    [lane] = video_result((cw_video){.bits = DOUBLE_WORDS(4)[lane]},
-                          (uint64_t)WORDS(2)[lane] << 32 | WORDS(1)[lane], WORDS(3)[lane]);
+        results[lane] =
+            video_result((cw_video){.bits = DOUBLE_WORDS(4)[lane]},
+                         (uint64_t)WORDS(2)[lane] << 32 | WORDS(1)[lane], WORDS(3)[lane]);
 }
 
 const cw_handler_row FAMILY(video)[] = {ROW(VIDEO, T_B32, video), {0}};
