@@ -71,8 +71,8 @@ static bool check_l2(const cw_config *config, cw_error *error)
     if (config->l2_bytes != cw_l2_sets(config) * unit)
         return cw_fail(error,
                        "l2.size (%" PRIu64 " bytes) must be a multiple of %" PRIu64
-                       ", which is dram.channels x l2.slices_per_channel x l2.ways x 128",
-                       config->l2_bytes, unit);
+                       " (dram.channels x l2.slices_per_channel x l2.ways x 128), such as %" PRIu64,
+                       config->l2_bytes, unit, cw_round_up(config->l2_bytes, unit));
     return is_power_of_two(config->l2_interleave_bytes) ||
            cw_fail(error, "l2.interleave must be a power of two");
 }
