@@ -1,4 +1,4 @@
-// Getting cowarp's CUDA library into a program, and into all that it starts.
+// Getting cowarp's CUDA libraries into a program, and into all that it starts.
 #ifndef CW_PRELOAD_H
 #define CW_PRELOAD_H
 

@@ -1,5 +1,7 @@
 #include "frontend/cuda/elf_file.h"
 
+#include "gpu_model/host_port.h"
+
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdio.h>
@@ -28,6 +30,46 @@ static bool find_section(Elf *elf, const char *name, section *found)
         }
     }
     return false;
+}
+
+// A cubin ends with its two tables of headers.
+bool cw_cubin_copy(const void *data, size_t readable_bytes, cw_image *cubin, cw_error *error)
+{
+    Elf64_Ehdr header;
+    if (readable_bytes < sizeof header)
+        return cw_fail(error, "it is cut short");
+    memcpy(&header, data, sizeof header);
+    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_CUDA)
+        return cw_fail(error, "it is an ELF file, but not a cubin");
+    if (cw_max(header.e_shoff, header.e_phoff) > CW_MAX_MODULE_BYTES)
+        return cw_fail(error, "it is larger than the limit of %d MiB", CW_MAX_MODULE_BYTES >> 20);
+    size_t bytes = cw_max(header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr),
+                          header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr));
+    if (bytes < sizeof header || bytes > readable_bytes)
+        return cw_fail(error, "it is cut short");
+    *cubin = (cw_image){.data = calloc(bytes + 1, 1), .bytes = bytes};
+    if (!cubin->data)
+        return cw_fail(error, "there is no memory for it");
+    memcpy(cubin->data, data, bytes);
+    return true;
+}
+
+bool cw_cubin_ptx(const cw_image *cubin, cw_image *ptx)
+{
+    if (!cubin->data)
+        return false;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_memory(cubin->data, cubin->bytes);
+    section text;
+    *ptx = (cw_image){0};
+    if (find_section(elf, ".nv_debug_ptx_txt", &text))
+        *ptx = (cw_image){.data = calloc(text.data->d_size + 1, 1), .bytes = text.data->d_size};
+    for (size_t i = 0; ptx->data && i < ptx->bytes; i++) {
+        char c = ((const char *)text.data->d_buf)[i];
+        ptx->data[i] = c ? c : '\n'; // each line ends in a NUL
+    }
+    elf_end(elf);
+    return ptx->data;
 }
 
 // .nv.info is a run of these. Only with FORMAT_SIZED does a payload follow, of `value` bytes.
@@ -151,8 +193,5 @@ bool cw_linkage_check(const cw_linkage *linkage, unsigned runtime_major, const c
                        "%s is linked to the runtime of CUDA %u, which is not supported; rebuild it "
                        "with CUDA %u and `-cudart shared`",
                        program, linkage->runtime_major, runtime_major);
-    if (linkage->driver)
-        return cw_fail(error, "%s uses the CUDA driver API (libcuda.so), which is not supported",
-                       program);
     return true;
 }

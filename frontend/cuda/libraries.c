@@ -1,5 +1,6 @@
 #include "frontend/cuda/libraries.h"
 
+#include "frontend/cuda/elf_file.h"
 #include "frontend/cuda/memory.h"
 #include "frontend/cuda/modules.h"
 
@@ -26,7 +27,10 @@ static bool read_image(const cw_context *context, cw_code *code, const char *ima
     if (has_magic && memcmp(image, &magic, sizeof magic) == 0) {
         if (!cw_code_extract(context, code, image, bytes, error))
             return false;
-    } else if (!has_magic || memcmp(image, ELFMAG, SELFMAG) != 0) {
+    } else if (has_magic && memcmp(image, ELFMAG, SELFMAG) == 0) {
+        if (!cw_cubin_copy(image, bytes, &code->cubin, error))
+            return false;
+    } else {
         code->ptx.bytes = bytes == SIZE_MAX ? strlen(image) : strnlen(image, bytes);
         if (code->ptx.bytes > CW_MAX_MODULE_BYTES)
             return cw_fail(error, "it is larger than the limit of %d MiB",
@@ -34,9 +38,28 @@ static bool read_image(const cw_context *context, cw_code *code, const char *ima
         code->ptx.data = strndup(image, code->ptx.bytes);
         return code->ptx.data || cw_fail(error, "there is no memory for it");
     }
-    return code->ptx.data ||
-           cw_fail(error,
-                   "it has no PTX, and machine code cannot be run; build it with `nvcc -ptx`");
+    return code->ptx.data || cw_cubin_ptx(&code->cubin, &code->ptx) ||
+           cw_fail(error, "it has no PTX, and machine code cannot be run; build it with `nvcc "
+                          "-ptx`, or add -lineinfo, which keeps the PTX in a cubin");
+}
+
+static cw_result read_or_stop(cw_context *context, cw_code *code, const char *image, size_t bytes,
+                              const char *path)
+{
+    cw_error why, error;
+    if (read_image(context, code, image, bytes, &why))
+        return CW_CUDA_SUCCESS;
+    cw_fail(&error, "cannot load %s: %s", path ? path : "a module or library", why.text);
+    return cw_queue_stop(&context->queue, CW_ENDED_FAILED, &error);
+}
+
+cw_result cw_library_check(cw_context *context, const void *image, size_t bytes)
+{
+    cw_code code = {0};
+    cw_result result = read_or_stop(context, &code, image, bytes, NULL);
+    free(code.ptx.data);
+    free(code.cubin.data);
+    return result;
 }
 
 static cw_result load(cw_context *context, cw_handle *library, const char *image, size_t bytes,
@@ -50,11 +73,9 @@ static cw_result load(cw_context *context, cw_handle *library, const char *image
         cw_index_remove(&context->libraries, state);
         return CW_CUDA_NO_MEMORY;
     }
-    cw_error why, error;
-    if (!read_image(context, state->code, image, bytes, &why)) {
-        cw_fail(&error, "cannot load %s: %s", path ? path : "a CUDA library", why.text);
-        return cw_queue_stop(&context->queue, CW_ENDED_FAILED, &error);
-    }
+    cw_result result = read_or_stop(context, state->code, image, bytes, path);
+    if (result)
+        return result;
     if (path)
         (void)snprintf(state->code->ptx.name, sizeof state->code->ptx.name, "%s", path);
     *library = state->handle.start;
@@ -102,6 +123,12 @@ cw_result cw_library_unload(cw_context *context, cw_handle library)
     cw_code_unregister(context, state->code);
     cw_index_remove(&context->libraries, state);
     return CW_CUDA_SUCCESS;
+}
+
+cw_result cw_library_send(cw_context *context, cw_handle library)
+{
+    const library_state *state = cw_index_find(&context->libraries, library);
+    return state ? cw_code_send(context, state->code) : CW_CUDA_INVALID_HANDLE;
 }
 
 // There is nothing on the host to stand for a library's kernel or variable, so a handle does.

@@ -1,4 +1,4 @@
-// Device code that a program loads by itself, as PTX text or as a fat binary.
+// Device code that a program loads by itself: PTX text, or a fat binary or cubin that holds PTX.
 #ifndef CW_LIBRARIES_H
 #define CW_LIBRARIES_H
 
@@ -7,6 +7,12 @@
 cw_result cw_library_from_memory(cw_context *context, cw_handle *library, const void *image);
 cw_result cw_library_from_file(cw_context *context, cw_handle *library, const char *path);
 cw_result cw_library_unload(cw_context *context, cw_handle library);
+
+// Stops the simulation, as loading would, if the image is damaged or has no PTX.
+cw_result cw_library_check(cw_context *context, const void *image, size_t bytes);
+
+// Gives it to the GPU now, and not at its first use.
+cw_result cw_library_send(cw_context *context, cw_handle library);
 
 // Stores a key that names the kernel in a launch.
 cw_result cw_library_kernel(cw_context *context, cw_handle library, const char *name,

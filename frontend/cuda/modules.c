@@ -96,14 +96,10 @@ static void name_module(const cw_context *context, const cw_code *code, char *na
                        code->number);
 }
 
-static cw_result load_module(cw_context *context, const cw_code_entry *entry)
+cw_result cw_code_send(cw_context *context, cw_code *code)
 {
-    cw_code *code = entry->code;
     if (code->generation == context->generation)
         return CW_CUDA_SUCCESS;
-    cw_error error;
-    if (!obtain_ptx(context, entry, &error))
-        return cw_queue_stop(&context->queue, CW_ENDED_FAILED, &error);
     char name[2 * sizeof code->ptx.name];
     name_module(context, code, name, sizeof name);
     cw_result result =
@@ -148,7 +144,10 @@ static cw_result resolve(cw_context *context, cw_code_entry *entry)
 {
     if (entry->generation == context->generation)
         return CW_CUDA_SUCCESS;
-    cw_result result = load_module(context, entry);
+    cw_error error;
+    if (!obtain_ptx(context, entry, &error))
+        return cw_queue_stop(&context->queue, CW_ENDED_FAILED, &error);
+    cw_result result = cw_code_send(context, entry->code);
     if (result)
         return result;
     cw_host_command command = {

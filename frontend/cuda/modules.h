@@ -46,6 +46,9 @@ void cw_code_unregister(cw_context *context, cw_code *code);
 bool cw_code_extract(const cw_context *context, cw_code *code, const void *fatbin, size_t bytes,
                      cw_error *error);
 
+// Gives the GPU code->ptx, unless it has it already.
+cw_result cw_code_send(cw_context *context, cw_code *code);
+
 // These load what is needed. Code that cannot be run stops the simulation.
 cw_result cw_kernel_find(cw_context *context, const void *key, cw_code_entry **kernel);
 cw_result cw_variable_find(cw_context *context, const void *key, cw_extent *memory);

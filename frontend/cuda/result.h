@@ -19,6 +19,7 @@
     X(INVALID_FUNCTION, 98, cudaErrorInvalidDeviceFunction, "invalid device function") \
     X(NO_DEVICE, 100, cudaErrorNoDevice, "no CUDA-capable device is detected") \
     X(INVALID_DEVICE, 101, cudaErrorInvalidDevice, "invalid device ordinal") \
+    X(INVALID_CONTEXT, 201, cudaErrorDeviceUninitialized, "invalid device context") \
     X(NO_KERNEL_IMAGE, 209, cudaErrorNoKernelImageForDevice, "no kernel image is available for execution on the device") \
     X(UNSUPPORTED_LIMIT, 215, cudaErrorUnsupportedLimit, "limit is not supported on this architecture") \
     X(INVALID_PTX, 218, cudaErrorInvalidPtx, "a PTX JIT compilation failed") \
@@ -28,10 +29,12 @@
     X(NOT_READY, 600, cudaErrorNotReady, "device not ready") \
     X(ILLEGAL_ADDRESS, 700, cudaErrorIllegalAddress, "an illegal memory access was encountered") \
     X(NO_RESOURCES, 701, cudaErrorLaunchOutOfResources, "too many resources requested for launch") \
+    X(CONTEXT_DESTROYED, 709, cudaErrorContextIsDestroyed, "context is destroyed") \
     X(ALREADY_PINNED, 712, cudaErrorHostMemoryAlreadyRegistered, "part or all of the requested memory range is already mapped") \
     X(NOT_PINNED, 713, cudaErrorHostMemoryNotRegistered, "pointer does not correspond to a registered memory region") \
     X(MISALIGNED, 716, cudaErrorMisalignedAddress, "misaligned address") \
     X(LAUNCH_FAILURE, 719, cudaErrorLaunchFailure, "unspecified launch failure") \
+    X(NOT_PERMITTED, 800, cudaErrorNotPermitted, "operation not permitted") \
     X(NOT_SUPPORTED, 801, cudaErrorNotSupported, "operation not supported") \
     X(UNKNOWN, 999, cudaErrorUnknown, "unknown error")
 // clang-format on

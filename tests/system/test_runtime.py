@@ -86,10 +86,11 @@ class Interface(harness.TestCase):
         found = sorted(Path(nvcc).resolve().parents[1].glob("lib*/libcudart.so.13"))
         return found[0] if found else self.skipTest("the toolkit has no libcudart.so.13")
 
-    def test_only_cuda_symbols_are_exported(self):
+    def test_only_cuda_symbols_and_the_core_are_exported(self):
         symbols = exports(LIBRARY)
         self.assertIn("cudaMalloc@@libcudart.so.13", symbols)
-        self.assertEqual([name for name in symbols if not re.match("(__)?cuda", name)], [])
+        allowed = r"(__)?cuda|cw_\w+@@COWARP_PRIVATE$"
+        self.assertEqual([name for name in symbols if not re.match(allowed, name)], [])
 
     def test_every_symbol_of_the_real_library_is_exported(self):
         self.assertEqual(exports(self.toolkit_library()) - exports(LIBRARY), set())

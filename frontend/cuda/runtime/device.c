@@ -11,7 +11,7 @@ static cw_result give(int *to, int value)
     if (!to)
         return cw_runtime_note(CW_CUDA_INVALID_VALUE);
     *to = value;
-    return CW_CUDA_SUCCESS;
+    return cw_runtime_note(CW_CUDA_SUCCESS);
 }
 
 static cw_result require(bool valid, cw_result otherwise)

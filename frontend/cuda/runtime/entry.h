@@ -9,7 +9,8 @@
 
 #define CW_EXPORT __attribute__((visibility("default")))
 
-// Makes a failure the thread's last error. Returns its argument.
+// Ends a call: notes it for the driver API, and makes a failure the thread's last error.
+// Returns its argument.
 cw_result cw_runtime_note(cw_result result);
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -1,5 +1,6 @@
 // Error names, and each thread's last error.
 #include "frontend/cuda/runtime/entry.h"
+#include "frontend/cuda/runtime_use.h"
 
 static const char unrecognized[] = "unrecognized error code";
 
@@ -7,6 +8,7 @@ static _Thread_local cw_result last_error;
 
 cw_result cw_runtime_note(cw_result result)
 {
+    cw_runtime_use_note();
     if (result && result != CW_CUDA_NOT_READY)
         last_error = result;
     return result;

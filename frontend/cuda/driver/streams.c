@@ -1,0 +1,105 @@
+// Entry points for streams and events. Their handles are the runtime's too.
+#include "frontend/cuda/driver/contexts.h"
+#include "frontend/cuda/driver/entry.h"
+
+static cw_result check_stream(cw_context *context, cw_handle stream)
+{
+    unsigned flags;
+    return cw_stream_flags(context, stream, &flags);
+}
+
+// Answers a question to which every stream says 0: its priority, device and capture status.
+static cw_result give_zero(cw_context *context, cw_handle stream, int *answer)
+{
+    cw_result result = check_stream(context, stream);
+    return result ? result : cw_cu_give(answer, 0);
+}
+
+static cw_result give_owner(cw_context *context, cw_handle stream, cw_handle *owner,
+                            cw_handle *green_context)
+{
+    cw_result result = check_stream(context, stream);
+    if (green_context)
+        *green_context = 0;
+    return result ? result : cw_cu_give_wide(owner, cw_cu_context_owner());
+}
+
+// This is how CUDA says that a device has no priorities. Any priority is then taken as 0.
+static cw_result give_priority_range(int *least, int *greatest)
+{
+    if (least)
+        *least = 0;
+    if (greatest)
+        *greatest = 0;
+    return CW_CUDA_SUCCESS;
+}
+
+// clang-format off
+CW_CU_ENTRY(cuCtxGetStreamPriorityRange, CONTEXT, (int *least, int *greatest),
+    give_priority_range(least, greatest))
+
+CW_CU_ENTRY(cuStreamCreate, CONTEXT, (cw_handle *stream, unsigned flags),
+    cw_stream_create(context, stream, flags))
+
+CW_CU_ENTRY(cuStreamCreateWithPriority, CONTEXT,
+    (cw_handle *stream, unsigned flags, __attribute__((unused)) int priority),
+    cw_stream_create(context, stream, flags))
+
+CW_CU_ENTRY(cuStreamDestroy_v2, NO_FAULT, (cw_handle stream),
+    cw_stream_destroy(context, stream))
+
+CW_CU_STREAM_ENTRY(cuStreamSynchronize, _ptsz, (cw_handle stream), stream,
+    cw_stream_wait(context, on))
+
+CW_CU_STREAM_ENTRY(cuStreamQuery, _ptsz, (cw_handle stream), stream,
+    cw_stream_query(context, on))
+
+CW_CU_STREAM_ENTRY(cuStreamWaitEvent, _ptsz,
+    (cw_handle stream, cw_handle event, unsigned flags), stream,
+    cw_stream_wait_event(context, on, event, flags))
+
+CW_CU_STREAM_ENTRY(cuStreamGetFlags, _ptsz, (cw_handle stream, unsigned *flags), stream,
+    cw_stream_flags(context, on, flags))
+
+CW_CU_STREAM_ENTRY(cuStreamGetPriority, _ptsz, (cw_handle stream, int *priority), stream,
+    give_zero(context, on, priority))
+
+CW_CU_STREAM_ENTRY(cuStreamGetDevice, _ptsz, (cw_handle stream, int *device), stream,
+    give_zero(context, on, device))
+
+CW_CU_STREAM_ENTRY(cuStreamIsCapturing, _ptsz, (cw_handle stream, int *status), stream,
+    give_zero(context, on, status))
+
+CW_CU_STREAM_ENTRY(cuStreamGetCtx, _ptsz, (cw_handle stream, cw_handle *owner), stream,
+    give_owner(context, on, owner, NULL))
+
+CW_CU_STREAM_ENTRY(cuStreamGetCtx_v2, _ptsz,
+    (cw_handle stream, cw_handle *owner, cw_handle *green_context), stream,
+    give_owner(context, on, owner, green_context))
+
+CW_CU_ENTRY(cuEventCreate, CONTEXT, (cw_handle *event, unsigned flags),
+    cw_event_create(context, event, flags))
+
+CW_CU_ENTRY(cuEventDestroy_v2, NO_FAULT, (cw_handle event),
+    cw_event_destroy(context, event))
+
+CW_CU_STREAM_ENTRY(cuEventRecord, _ptsz, (cw_handle event, cw_handle stream), stream,
+    cw_event_record(context, event, on, 0))
+
+CW_CU_STREAM_ENTRY(cuEventRecordWithFlags, _ptsz,
+    (cw_handle event, cw_handle stream, unsigned flags), stream,
+    cw_event_record(context, event, on, flags))
+
+CW_CU_ENTRY(cuEventSynchronize, NO_FAULT, (cw_handle event),
+    cw_event_wait(context, event))
+
+CW_CU_ENTRY(cuEventQuery, NO_FAULT, (cw_handle event),
+    cw_event_query(context, event))
+
+CW_CU_ENTRY(cuEventElapsedTime_v2, NO_FAULT, (float *milliseconds, cw_handle start, cw_handle end),
+    cw_event_elapsed(context, milliseconds, start, end))
+
+CW_CU_ALIAS(cuStreamDestroy, cuStreamDestroy_v2)
+CW_CU_ALIAS(cuEventDestroy, cuEventDestroy_v2)
+CW_CU_ALIAS(cuEventElapsedTime, cuEventElapsedTime_v2)
+// clang-format on

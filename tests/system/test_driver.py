@@ -1,0 +1,148 @@
+"""The CUDA driver API, from a linked program and from Python."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import harness
+
+LIBRARY = harness.BUILD / "lib" / "cowarp" / "libcuda.so.1"
+KERNELS = harness.ROOT / "tests/cuda/driver_kernels.cu"
+CLIENT = harness.ROOT / "tests/system/driver_client.py"
+RAMP = "100 102 104 106\n"
+
+
+def exports(library):
+    command = ["nm", "--dynamic", "--defined-only", "--just-symbols", library]
+    return set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+
+
+class DriverTest(harness.TestCase):
+    def toolkit_file(self, pattern):
+        nvcc = shutil.which("nvcc") or self.skipTest("nvcc is not on PATH")
+        found = sorted(Path(nvcc).resolve().parents[1].glob(pattern))
+        return found[0] if found else self.skipTest(f"the toolkit has no {pattern}")
+
+    def kernels(self, kind, *flags):
+        built = harness.cuda_program(KERNELS, f"-{kind}", *flags)
+        return shutil.copy(built, self.folder / f"kernels.{kind}")
+
+    def python(self, *arguments, options=()):
+        return self.cowarp("run", *options, "--", sys.executable, *arguments)
+
+    def client(self, *arguments, library="libcuda.so.1", options=()):
+        return self.python(CLIENT, library, *arguments, options=options)
+
+
+class Scenarios(DriverTest):
+    def assert_all_pass(self, *options, remote=False):
+        stubs = self.toolkit_file("lib*/stubs/libcuda.so").parent
+        program = harness.cuda_program("tests/cuda/driver.cu", f"-L{stubs}", "-lcuda")
+        self.kernels("ptx")
+        self.kernels("fatbin")
+        self.kernels("cubin", "-lineinfo")
+        names = self.assert_ok(self.cowarp("run", "--", program)).stdout.split()
+        self.assertTrue(names)
+        for name in names:
+            with self.subTest(name):
+                link = ("--gpu", self.endpoint()) if remote else ()
+                server = self.start("serve", "--listen", link[1]) if remote else None
+                result = self.assert_ok(self.cowarp("run", *options, *link, "--", program, name))
+                self.assertEqual(result.stdout, f"PASS {name}\n", result)
+                if server:
+                    self.assert_ok(server.finish())
+
+    def test_timed(self):
+        self.assert_all_pass()
+
+    def test_functional(self):
+        self.assert_all_pass("--functional")
+
+    def test_over_the_host_link(self):
+        self.assert_all_pass(remote=True)
+
+
+class FromPython(DriverTest):
+    def assert_ramp(self, result):
+        self.assertEqual((result.stdout, result.stderr), (RAMP, ""), result)
+
+    def test_the_library_is_found_by_either_name(self):
+        for library in ["libcuda.so.1", "libcuda.so"]:
+            with self.subTest(library):
+                self.assert_ramp(self.client(self.kernels("ptx"), library=library))
+
+    def test_a_script_may_replace_the_search_path(self):
+        command = ["env", "LD_LIBRARY_PATH=/absent", sys.executable, CLIENT, "libcuda.so.1"]
+        self.assert_ramp(self.cowarp("run", "--", *command, self.kernels("ptx")))
+
+    def test_nvrtc_output_runs(self):
+        self.assert_ramp(self.client(KERNELS, self.toolkit_file("lib*/libnvrtc.so.13")))
+
+    def test_ptx_from_clang_runs(self):
+        clang = shutil.which("clang") or self.skipTest("clang is not on PATH")
+        flags = "-x cuda --cuda-device-only -nocudainc -nocudalib --cuda-gpu-arch=sm_70 -O2 -S"
+        self.assert_ok(self.spawn(clang, *flags.split(), KERNELS, "-o", "clang.ptx").finish())
+        self.assert_ramp(self.client("clang.ptx"))
+
+    def test_a_cubin_gives_the_statistics_of_its_fat_binary(self):
+        kernels = []
+        for module in [self.kernels("fatbin"), self.kernels("cubin", "-lineinfo")]:
+            self.assert_ramp(self.client(module, options=("--stats", "out.json")))
+            kernels += self.stats("out.json")["kernels"]
+        self.assertEqual(kernels[0], kernels[1])
+
+    def test_code_that_cannot_run_is_refused_with_the_cause(self):
+        cubin = self.kernels("cubin")
+        for module, cause in [
+            (cubin, "-lineinfo"),
+            (self.write("short.cubin", Path(cubin).read_bytes()[:-8]), "cut short"),
+            (harness.COWARP, "not a cubin"),
+            (self.write("bad.ptx", ".version 7.0\n.target sm_70\nnonsense\n"), "bad.ptx:3"),
+        ]:
+            with self.subTest(cause):
+                self.assert_refused(self.client(module), cause)
+
+    def test_a_refusal_is_explained_once(self):
+        for call, phrases in [
+            ("cuGraphCreate", ["cuGraphCreate", "CUDA_ERROR_NOT_SUPPORTED"]),
+            ("cuGetExportTable", ["-cudart shared", "cuBLAS"]),
+        ]:
+            with self.subTest(call):
+                script = f"import ctypes; f = ctypes.CDLL('libcuda.so.1').{call}\n"
+                result = self.python("-c", script + "print(f(None, None), f(None, None))")
+                self.assertEqual(result.stdout, "801 801\n", result)
+                self.assertEqual(len(result.stderr.splitlines()), 1, result)
+                for phrase in phrases:
+                    self.assertIn(phrase, result.stderr)
+
+
+LOOK_UP = """
+import ctypes, sys
+cuda = ctypes.CDLL("libcuda.so.1")
+for query in sys.argv[1:]:
+    name, version, flags = query.split()
+    found, flags = ctypes.c_void_p(), ctypes.c_uint64(int(flags))
+    cuda.cuGetProcAddress(name.encode(), ctypes.byref(found), int(version), flags)
+    if not found:
+        print(query)
+"""
+
+
+class Interface(DriverTest):
+    def test_the_symbols_are_those_of_the_toolkits_stub(self):
+        ours = {name for name in exports(LIBRARY) if not name.startswith("_")}
+        self.assertEqual(ours, exports(self.toolkit_file("lib*/stubs/libcuda.so")))
+
+    def test_every_typedef_of_the_toolkit_can_be_looked_up(self):
+        header = self.toolkit_file("include/cudaTypedefs.h").read_text()
+        forms = re.findall(r"\*PFN_(\w+?)_v(\d+)(_pt\w\w)?\)", header)
+        queries = [f"{name} {version} {2 if twin else 1}" for name, version, twin in forms]
+        self.assertGreater(len(queries), 500)
+        self.assertEqual(self.assert_ok(self.python("-c", LOOK_UP, *queries)).stdout, "")
+
+    def test_layouts_and_numbers_are_the_toolkits(self):
+        self.toolkit_file("include/cuda.h")
+        source = harness.ROOT / "tests/cuda/driver_abi.cu"
+        self.assert_ok(self.spawn("nvcc", "-x", "c", "-I", harness.ROOT, "-c", source).finish())
