@@ -52,6 +52,27 @@ static cw_status describe_access(const cw_warp *warp, const cw_fault *fault, cw_
     return CW_ILLEGAL_ADDRESS;
 }
 
+static void describe_trap(cw_trap_cause cause, cw_error *message)
+{
+    switch (cause) {
+    case CW_TRAP_WRITTEN: cw_fail_more(message, "trap, or a failed assertion"); break;
+    case CW_TRAP_STACK_OVERFLOW:
+        cw_fail_more(message, "stack overflow: a thread has %d bytes for recursion and alloca",
+                     CW_STACK_BYTES);
+        break;
+    case CW_TRAP_BAD_POINTER:
+        cw_fail_more(
+            message,
+            "bad function pointer: it points to no function of this module that fits the call");
+        break;
+    case CW_TRAP_UNDEFINED_CALL:
+        cw_fail_more(
+            message,
+            "call of a function that is not defined in this module, such as printf or free");
+        break;
+    }
+}
+
 cw_status cw_fault_describe(const cw_warp *warp, cw_error *message)
 {
     const cw_block *block = warp->block;
@@ -64,7 +85,7 @@ cw_status cw_fault_describe(const cw_warp *warp, cw_error *message)
             warp->insts[warp->pc].line, kernel->name, block->at[0], block->at[1], block->at[2],
             thread[0], thread[1], thread[2]);
     switch (fault->kind) {
-    case CW_FAULT_TRAP: cw_fail_more(message, "trap, or a failed assertion"); return CW_TRAP;
+    case CW_FAULT_TRAP: describe_trap(warp->insts[warp->pc].trap, message); return CW_TRAP;
     case CW_FAULT_JUMP: cw_fail_more(message, "jump to no instruction"); return CW_TRAP;
     case CW_FAULT_BARRIER:
         cw_fail_more(message, "a barrier's number must be below 16, and its thread count a "

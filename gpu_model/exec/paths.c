@@ -18,9 +18,16 @@ static cw_join *innermost_join(cw_paths *paths, uint32_t lanes)
     return NULL;
 }
 
-static void set_aside(cw_paths *paths, uint32_t lanes, uint32_t pc, cw_path_state state)
+static void set_aside(cw_paths *paths, uint32_t lanes, uint32_t pc, uint32_t depth,
+                      cw_path_state state)
 {
-    paths->paths[paths->path_count++] = (cw_path){pc, lanes, state};
+    paths->paths[paths->path_count++] = (cw_path){pc, lanes, depth, state};
+}
+
+static void find_join_pc(cw_warp *warp)
+{
+    const cw_join *join = innermost_join(warp->paths, warp->mask);
+    warp->join_pc = join && join->depth == warp->depth ? join->pc : CW_NO_JOIN;
 }
 
 static void remove_path(cw_paths *paths, uint32_t index)
@@ -33,7 +40,7 @@ static void remove_path(cw_paths *paths, uint32_t index)
 static void open_join(cw_paths *paths, cw_join *join)
 {
     if (join->arrived)
-        set_aside(paths, join->arrived, join->pc, CW_PATH_READY);
+        set_aside(paths, join->arrived, join->pc, join->depth, CW_PATH_READY);
     join->expected &= ~join->arrived;
     join->arrived = 0;
     if (!join->expected)
@@ -70,19 +77,26 @@ void cw_paths_plan_join(cw_warp *warp, uint32_t pc)
     cw_paths *paths = warp->paths;
     if (pc == CW_NO_JOIN || pc == warp->join_pc || paths->join_count == CW_LANES)
         return;
-    paths->joins[paths->join_count++] = (cw_join){.pc = pc, .expected = warp->mask};
+    paths->joins[paths->join_count++] =
+        (cw_join){.pc = pc, .depth = warp->depth, .expected = warp->mask};
     warp->join_pc = pc;
+}
+
+void cw_paths_change_depth(cw_warp *warp, int change)
+{
+    warp->depth += change;
+    find_join_pc(warp);
 }
 
 void cw_paths_split(cw_warp *warp, uint32_t lanes, uint32_t pc)
 {
-    set_aside(warp->paths, lanes, pc, CW_PATH_READY);
+    set_aside(warp->paths, lanes, pc, warp->depth, CW_PATH_READY);
     warp->mask ^= lanes;
 }
 
 void cw_paths_wait(cw_warp *warp, uint32_t lanes, cw_path_state state)
 {
-    set_aside(warp->paths, lanes, warp->pc++, state);
+    set_aside(warp->paths, lanes, warp->pc++, warp->depth, state);
     warp->mask ^= lanes;
 }
 
@@ -124,7 +138,7 @@ void cw_paths_loop(cw_warp *warp, bool may_spin)
         return;
     // The newest path runs next, so this one goes to the back.
     memmove(paths->paths + 1, paths->paths, paths->path_count++ * sizeof(cw_path));
-    paths->paths[0] = (cw_path){warp->pc, warp->mask, CW_PATH_READY};
+    paths->paths[0] = (cw_path){warp->pc, warp->mask, warp->depth, CW_PATH_READY};
     warp->mask = 0;
     open_innermost_join(paths, ~paths->turners);
     paths->turns = paths->turners = 0;
@@ -140,7 +154,8 @@ void cw_paths_resume(cw_warp *warp, uint32_t lanes)
         uint32_t own = path->mask;
         for (uint32_t j = paths->path_count; --j > i;) {
             const cw_path *other = &paths->paths[j];
-            if (other->state == path->state && other->pc == path->pc && other->mask & lanes) {
+            if (other->state == path->state && other->pc == path->pc &&
+                other->depth == path->depth && other->mask & lanes) {
                 path->mask |= other->mask;
                 remove_path(paths, j);
             }
@@ -159,9 +174,9 @@ static bool take_ready_path(cw_warp *warp)
         if (paths->paths[i].state == CW_PATH_READY) {
             warp->pc = paths->paths[i].pc;
             warp->mask = paths->paths[i].mask;
+            warp->depth = paths->paths[i].depth;
             remove_path(paths, i);
-            const cw_join *join = innermost_join(paths, warp->mask);
-            warp->join_pc = join ? join->pc : CW_NO_JOIN;
+            find_join_pc(warp);
             return true;
         }
     }

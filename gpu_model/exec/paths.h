@@ -1,6 +1,8 @@
 // Divergence. A warp runs one path at a time, and its other lanes are on paths that are set aside
 // or have arrived at a join, where they wait for the rest of those that split.
 //
+// In a recursive function, lanes are in the same place only if they are also at the same depth.
+//
 // Waiting at a join is only a preference. Lanes give it up when nothing else can run, or when the
 // running path spins, since it may be waiting for them.
 #ifndef CW_PATHS_H
@@ -11,12 +13,12 @@
 typedef enum cw_path_state { CW_PATH_READY, CW_PATH_AT_SYNC, CW_PATH_AT_BARRIER } cw_path_state;
 
 typedef struct cw_path {
-    uint32_t pc, mask;
+    uint32_t pc, mask, depth;
     uint32_t state; // a cw_path_state; a waiting path's pc is the instruction that it waits in
 } cw_path;
 
 typedef struct cw_join {
-    uint32_t pc;
+    uint32_t pc, depth;
     uint32_t expected, arrived; // each path lies wholly inside `expected`, or wholly outside
 } cw_join;
 
@@ -32,6 +34,9 @@ struct cw_paths {
 
 // Has the running path's lanes meet at `pc`, however they split before it.
 void cw_paths_plan_join(cw_warp *warp, uint32_t pc);
+
+// The running path enters a recursive function (+1), or returns from one (-1).
+void cw_paths_change_depth(cw_warp *warp, int change);
 
 // Sets some of the running lanes aside, to go on from `pc`.
 void cw_paths_split(cw_warp *warp, uint32_t lanes, uint32_t pc);

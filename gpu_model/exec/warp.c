@@ -18,6 +18,8 @@ static void branch(cw_warp *warp, const cw_inst *inst, uint32_t taken, cw_counte
         warp->pc++;
         return;
     }
+    if (inst->flags & CW_INST_DESCENDS)
+        cw_paths_change_depth(warp, +1);
     bool loops = inst->branch.target <= warp->pc;
     warp->pc = inst->branch.target;
     if (loops && warp->mask != warp->live)
@@ -33,6 +35,8 @@ static void jump(cw_warp *warp, const cw_inst *inst, uint32_t lanes, cw_counters
             return;
         }
     }
+    if (inst->flags & CW_INST_ASCENDS)
+        cw_paths_change_depth(warp, -1);
     bool split = false;
     while (lanes) {
         uint32_t target = targets->lane[cw_first_lane(lanes)];

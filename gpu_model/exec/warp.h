@@ -21,7 +21,8 @@ typedef struct cw_warp {
     const cw_inst *insts;
     uint32_t pc;      // of the path that is running: its next instruction
     uint32_t mask;    // its lanes
-    uint32_t join_pc; // where it next waits for others, or CW_NO_JOIN
+    uint32_t join_pc; // where it next waits for others at this depth, or CW_NO_JOIN
+    uint32_t depth;   // how many calls of recursive functions it is within
     uint32_t live;    // the lanes that have not exited
     uint32_t state;   // a cw_warp_state
     uint32_t index;   // within its block

@@ -73,12 +73,22 @@ typedef enum cw_barrier_kind {
     CW_BARRIER_OR
 } cw_barrier_kind;
 
+typedef enum cw_trap_cause {
+    CW_TRAP_WRITTEN, // the program asks for it
+    CW_TRAP_STACK_OVERFLOW,
+    CW_TRAP_BAD_POINTER,   // a call through one
+    CW_TRAP_UNDEFINED_CALL // of a function that another module defines
+} cw_trap_cause;
+
 enum {
     CW_INST_GUARDED = 1,      // only lanes in which `guard` is true take part
     CW_INST_COUNTED = 2,      // stands for one guarded PTX instruction, besides those in `written`
     CW_INST_MEMBER_MASK = 4,  // a collective whose signature has_member_mask
     CW_INST_MAY_SPIN = 8,     // a backward branch whose loop may be waiting for another thread
     CW_INST_BLOCK_FENCE = 16, // a fence of .cta scope
+    // An unguarded BRANCH into a recursive function, and the JUMP that returns from one.
+    CW_INST_DESCENDS = 32,
+    CW_INST_ASCENDS = 64,
 };
 
 #define CW_NO_JOIN UINT32_MAX
@@ -114,6 +124,7 @@ struct cw_inst {
         } memory;        // up to 8 elements and 32 bytes a lane, aligned to their total size
         uint8_t special; // a cw_special
         uint8_t barrier; // a cw_barrier_kind
+        uint8_t trap;    // a cw_trap_cause
     };
 };
 

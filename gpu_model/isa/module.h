@@ -21,6 +21,9 @@ typedef struct cw_constant {
     uint8_t bytes; // stored a lane: 4 or 8
 } cw_constant;
 
+// The local memory that a thread has for recursion and alloca, if its kernel uses either.
+enum { CW_STACK_BYTES = 16 << 10 };
+
 // A kernel with every function that it calls. Execution starts at instruction 0 and never runs
 // off the end.
 //
@@ -37,7 +40,7 @@ typedef struct cw_kernel {
     uint32_t register_bank_bytes; // a warp's storage, predicates included
     uint32_t register_ids;
     // registers: the compiler's estimate for a real thread; shared_bytes: static shared memory,
-    // padded so that dynamic shared memory starts there; local_bytes: a thread's frame.
+    // padded so that dynamic shared memory starts there; local_bytes: a thread's frames and stack.
     cw_kernel_facts facts;
     uint32_t required_block[3]; // .reqntid, or zeros
 } cw_kernel;

@@ -4,14 +4,20 @@ import harness
 
 
 class CompiledByNvcc(harness.TestCase):
-    def assert_passes(self, *flags):
-        program = harness.cuda_program("tests/programs/language.cu", *flags, arch="sm_80")
+    def assert_passes(self, name, *flags):
+        program = harness.cuda_program(f"tests/programs/{name}.cu", *flags, arch="sm_80")
         for options in [], ["--functional"]:
             result = self.cowarp("run", *options, "--", program)
-            self.assertEqual(self.assert_ok(result).stdout, "PASS language\n", result)
+            self.assertEqual(self.assert_ok(result).stdout, f"PASS {name}\n", result)
 
     def test_optimised_code_with_line_information_and_jump_tables(self):
-        self.assert_passes("-lineinfo", "-jtd=0")
+        self.assert_passes("language", "-lineinfo", "-jtd=0")
 
     def test_debug_code(self):
-        self.assert_passes("-G")
+        self.assert_passes("language", "-G")
+
+    def test_recursion_and_calls_through_pointers_in_optimised_code(self):
+        self.assert_passes("calls", "-O2")
+
+    def test_recursion_and_calls_through_pointers_in_debug_code(self):
+        self.assert_passes("calls", "-G")

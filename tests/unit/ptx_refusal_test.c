@@ -21,7 +21,6 @@ static void what_is_not_implemented_is_refused_by_name(void **state)
          "test.ptx:6: kernel k: unsupported instruction \"cp.async.ca.shared.global\""},
         {PTX_KERNEL("tex.2d.v4.f32.f32 {%f0, %f1, %f2, %f3}|%p1, [%rd1, {%f4, %f5}];"),
          "unsupported instruction \"tex.2d.v4.f32.f32\""},
-        {PTX_KERNEL("alloca.u64 %rd1, 16;"), "unsupported instruction \"alloca.u64\""},
         {PTX_KERNEL("add3.s32 %r1, %r1, %r1, %r1;"), "no such operation in PTX"},
         {PTX_KERNEL("ld.shared::cluster.u32 %r1, [%r1];"), "it cannot take .shared::cluster"},
         {PTX_KERNEL("mov.u32 %r1, %clusterid.x;"), "%clusterid.x is not implemented"},
@@ -29,11 +28,6 @@ static void what_is_not_implemented_is_refused_by_name(void **state)
         {PTX_MODULE(".global .texref t;", "mov.u64 %rd1, t;"), "it cannot use t: its type is not"},
         {PTX_MODULE(".extern .global .u32 g;", "ld.u32 %r1, [g];"), "defined in another module"},
         {PTX_MODULE(".extern .func vprintf();", "call vprintf;"), "vprintf is not defined in this"},
-        {PTX_MODULE(".func f() { call f; }", "call f;"),
-         "test.ptx:4: kernel k: unsupported instruction \"call\": f is recursive"},
-        {PTX_KERNEL("P: .callprototype (.param .b32 _) _ (.param .b64 _);"
-                    "call (%r1), %rd1, (%rd2), P;"),
-         "calls through a pointer"},
         {RIG_HEADER ".entry k() .explicitcluster {}", "clusters are not supported"},
     };
     check_all(refusals, CW_COUNT_OF(refusals));

@@ -46,6 +46,12 @@ ir_inst *cw_ir_append(ir_kernel *kernel, ir_block *block)
     return inst;
 }
 
+void cw_ir_append_form(ir_kernel *kernel, ir_block *block, const char *opcode,
+                       const ir_value *operands)
+{
+    cw_ir_set_form(kernel, cw_ir_append(kernel, block), opcode, operands);
+}
+
 static cw_cost cost_of(cw_inst_kind kind)
 {
     switch (kind) {
@@ -89,6 +95,12 @@ void cw_ir_set_move(ir_kernel *kernel, ir_inst *inst, ir_value source)
     cw_ir_set_form(kernel, inst, cw_ir_move_opcode(result.bytes), IR_VALUES(result, source));
 }
 
+void cw_ir_set_trap(ir_kernel *kernel, ir_inst *inst, cw_trap_cause cause)
+{
+    cw_ir_set(kernel, inst, CW_INST_TRAP, 0, 0, NULL);
+    inst->core.trap = cause;
+}
+
 void cw_ir_erase(ir_inst *inst)
 {
     inst->core.kind = CW_INST_NOTHING;
@@ -107,6 +119,21 @@ void cw_ir_sweep(ir_kernel *kernel)
                 block->insts.items[kept++] = inst;
         block->insts.count = kept;
     }
+}
+
+// No caller's registers are of level 0, so any function may use that for a moment.
+void cw_ir_grow_stack(ir_kernel *kernel, ir_block *block, ir_value bytes, uint32_t alignment)
+{
+    ir_value top = kernel->stack_pointer, overflows = cw_ir_new_register(kernel, 0, 0);
+    ir_value fits = cw_ir_new_register(kernel, 0, 0);
+    cw_ir_append_form(kernel, block, "sub.s32", IR_VALUES(top, top, bytes));
+    if (alignment > IR_STACK_UNIT || bytes.kind != IR_IMMEDIATE || bytes.bits % IR_STACK_UNIT)
+        cw_ir_append_form(kernel, block, "and.b32",
+                          IR_VALUES(top, top, ir_word(0 - cw_max(alignment, IR_STACK_UNIT))));
+    cw_ir_append_form(kernel, block, "setp.lt.s32", IR_VALUES(overflows, fits, top, ir_word(0)));
+    ir_inst *trap = cw_ir_append(kernel, block);
+    cw_ir_set_trap(kernel, trap, CW_TRAP_STACK_OVERFLOW);
+    trap->guard = overflows;
 }
 
 ir_inst *cw_ir_terminator(const ir_block *block)

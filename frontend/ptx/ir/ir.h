@@ -52,6 +52,7 @@ struct ir_block {
     PTX_LIST(ir_inst *) insts;
     ir_blocks targets; // of its BRANCH or JUMP; none for a call or a return
     ir_block *callee;  // makes its BRANCH a call, which comes back to the next block
+    bool reenters;     // that call may lead back into this function, and overwrite its registers
     uint32_t written;  // unguarded PTX instructions that it stands for
     uint32_t line;
     bool is_entry; // of the kernel, or of a function that is not inlined
@@ -64,12 +65,15 @@ struct ir_block {
 
 typedef struct ir_register {
     uint8_t bytes;
-    // It carries an argument, a result or a return address between functions, so it always counts
-    // as live.
+    // It carries an argument, a result, a return address or the stack pointer between functions, so
+    // it always counts as live.
     bool crosses_calls;
     uint16_t id;    // in the scoreboard, once it is allocated
-    uint16_t level; // of its function; functions of one level are never running at the same time
+    uint16_t level; // of its function, which never calls one of the same level unless it reenters
 } ir_register;
+
+// The stack starts at CW_STACK_BYTES in local memory and grows down to 0, in multiples of this.
+enum { IR_STACK_UNIT = 8 };
 
 typedef struct ir_kernel {
     ptx_site *site;
@@ -77,6 +81,7 @@ typedef struct ir_kernel {
     ptx_arena *scratch; // emptied after each pass
     ir_blocks blocks;   // in the order in which they are laid out
     PTX_LIST(ir_register) registers;
+    ir_value stack_pointer; // a 32-bit register, or IR_NONE if there is no stack
     ptx_map forms;
     uint32_t allocated[3]; // predicates, and registers of 32 and of 64 bits
     uint32_t inst_count;   // made so far
@@ -98,16 +103,23 @@ const char *cw_ir_move_opcode(unsigned bytes);
 
 ir_value cw_ir_new_register(ir_kernel *kernel, unsigned bytes, unsigned level);
 ir_inst *cw_ir_append(ir_kernel *kernel, ir_block *block);
+void cw_ir_append_form(ir_kernel *kernel, ir_block *block, const char *opcode,
+                       const ir_value *operands);
 
 // These change what an instruction does, and keep its guard. They copy the operands.
 void cw_ir_set(ir_kernel *kernel, ir_inst *inst, cw_inst_kind kind, unsigned results,
                unsigned sources, const ir_value *operands);
 void cw_ir_set_form(ir_kernel *kernel, ir_inst *inst, const char *opcode, const ir_value *operands);
 void cw_ir_set_move(ir_kernel *kernel, ir_inst *inst, ir_value source);
+void cw_ir_set_trap(ir_kernel *kernel, ir_inst *inst, cw_trap_cause cause);
 // Makes it a NOTHING, which keeps the guard only if that is needed for counting.
 void cw_ir_erase(ir_inst *inst);
 // Drops the instructions that neither do nor count anything.
 void cw_ir_sweep(ir_kernel *kernel);
+
+// Ends the block by moving the stack pointer down to a multiple of `alignment`, a power of two, at
+// least `bytes` away. Lanes that have no room for that trap. `bytes` is below 2^31.
+void cw_ir_grow_stack(ir_kernel *kernel, ir_block *block, ir_value bytes, uint32_t alignment);
 
 // The instruction that ends the block by sending lanes elsewhere, or NULL.
 ir_inst *cw_ir_terminator(const ir_block *block);
@@ -177,6 +189,11 @@ static inline ir_value ir_immediate(uint64_t bits, unsigned bytes)
 static inline ir_value ir_word(uint32_t bits)
 {
     return ir_immediate(bits, 4);
+}
+
+static inline ir_value ir_label(ir_block *block)
+{
+    return (ir_value){.kind = IR_LABEL, .bytes = 4, .block = block};
 }
 
 static inline bool ir_same(ir_value a, ir_value b)

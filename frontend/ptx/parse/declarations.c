@@ -199,8 +199,6 @@ void cw_ptx_end_parameter(ptx_parser *parser)
                       declaration->name->text);
     if (declaration->space == CW_SPACE_PARAM && declaration->bytes == 0)
         declaration->obstacle = "it has no size";
-    if (parser->scopes.count) // of a .callprototype
-        return;
     *parser->parameter_tail = declaration;
     parser->parameter_tail = &declaration->next;
 }

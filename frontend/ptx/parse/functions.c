@@ -48,9 +48,29 @@ void cw_ptx_name_function(ptx_parser *parser, ptx_word word)
     if (word.name->variable)
         cw_ptx_refuse(parser->site, "%s is defined twice", word.name->text);
     if (!word.name->function) {
+        ptx_module *module = parser->module;
+        const char *text = word.name->text;
         word.name->function = function;
-        function->number = ++parser->module->function_count;
+        function->number = ++module->function_count;
+        module->names_hash =
+            ptx_hash_step(module->names_hash, cw_ptx_hash_text(text, strlen(text)));
     }
+}
+
+// Each module has a range of its own, so that one's pointer is not taken for a function of another.
+// An address is even, since C++ marks a pointer to a virtual member by its lowest bit.
+uint64_t cw_ptx_function_address(const ptx_module *module, const ptx_function *function)
+{
+    const uint64_t first = 1ULL << 46, starts = 1ULL << 41, spacing = 16;
+    return first + (module->names_hash % starts + function->number) * spacing;
+}
+
+void cw_ptx_note_pointers(ptx_parser *parser, const ptx_operand *operand)
+{
+    if (operand->kind == PTX_NAME && operand->name->function)
+        PTX_APPEND(&parser->module->arena, parser->module->pointed_to, operand->name);
+    for (uint32_t i = 0; operand->kind == PTX_VECTOR && i < operand->count; i++)
+        cw_ptx_note_pointers(parser, &operand->items[i]);
 }
 
 void cw_ptx_tune_function(ptx_parser *parser, const ptx_name *directive, uint32_t count)
@@ -136,6 +156,26 @@ void cw_ptx_add_label(ptx_parser *parser, ptx_word word, uint32_t count)
     parser->site->opcode = NULL;
 }
 
+void cw_ptx_begin_prototype(ptx_parser *parser, ptx_word word)
+{
+    parser->prototype = PTX_NEW(&parser->module->arena, ptx_function, 1);
+    parser->parameter_tail = &parser->prototype->results;
+    add_named(parser, PTX_PROTOTYPE, word, 0)->prototype = parser->prototype;
+}
+
+void cw_ptx_name_prototype(ptx_parser *parser)
+{
+    parser->parameter_tail = &parser->prototype->parameters;
+}
+
+// The functions of a list are alike, so the first serves as its prototype.
+void cw_ptx_add_call_targets(ptx_parser *parser, ptx_word word, uint32_t count)
+{
+    ptx_statement *list = add_named(parser, PTX_PROTOTYPE, word, count);
+    if (list->operands[0].kind == PTX_NAME)
+        list->prototype = list->operands[0].name->function;
+}
+
 static void append_text(ptx_parser *parser, const char *text)
 {
     for (; *text; text++)
@@ -156,5 +196,9 @@ ptx_statement *cw_ptx_add_instruction(ptx_parser *parser, ptx_word opcode, uint3
         opcode.name = cw_ptx_intern(parser->module, parser->opcode.items, parser->opcode.count);
     parser->opcode.count = 0;
     parser->site->opcode = NULL;
-    return add_named(parser, PTX_INSTRUCTION, opcode, count);
+    ptx_statement *instruction = add_named(parser, PTX_INSTRUCTION, opcode, count);
+    if (!ptx_opcode_is(instruction, "call"))
+        for (uint32_t i = 0; i < count; i++)
+            cw_ptx_note_pointers(parser, &instruction->operands[i]);
+    return instruction;
 }

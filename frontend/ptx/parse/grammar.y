@@ -194,13 +194,17 @@ statement: instruction                      { }
          | linkage variables ';'            { p->is_extern = false; }
          | WORD ':'                         { cw_ptx_add_label(p, $1, 0); }
          | WORD ':' ".branchtargets" some_operands ';' { cw_ptx_add_label(p, $1, $4); }
-         | WORD ':' ".calltargets" some_operands ';'   { p->operands.count -= $4; }
-         | WORD ':' ".callprototype" parameter_list WORD parameter_list promises ';'
+         | WORD ':' ".calltargets" some_operands ';'   { cw_ptx_add_call_targets(p, $1, $4); }
+         | prototype parameter_list prototype_name parameter_list promises ';'
          | scope
          | location
          | file
          | pragma
          ;
+
+prototype: WORD ':' ".callprototype"        { cw_ptx_begin_prototype(p, $1); } ;
+
+prototype_name: WORD                        { cw_ptx_name_prototype(p); } ;
 
 promises: %empty
         | promises MODIFIER numbers         { p->operands.count -= $3; }

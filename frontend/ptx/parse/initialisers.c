@@ -70,6 +70,7 @@ static void add_address(ptx_parser *parser, ptx_operand address, unsigned bytes)
         refuse(parser, "holds the address of a variable that is neither .global nor .const");
     if (!address.part && bytes != sizeof(uint64_t))
         refuse(parser, "holds an address in fewer than 64 bits");
+    cw_ptx_note_pointers(parser, &address);
     PTX_APPEND(&parser->module->arena, parser->declaration->initialiser->relocations,
                (ptx_relocation){parser->array.cursor, address});
 }
@@ -113,7 +114,7 @@ static uint64_t resolve(const ptx_module *module, const ptx_operand *address)
 {
     const ptx_declaration *target = address->name->variable;
     if (!target)
-        return address->name->function->number;
+        return cw_ptx_function_address(module, address->name->function);
     if (target->variable == PTX_NO_VARIABLE)
         return 0;
     return cw_ptx_variable_address(module, target) + address->bits +

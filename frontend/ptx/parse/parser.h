@@ -38,7 +38,7 @@ typedef struct ptx_parser {
     ptx_array array;
     uint64_t initialised_bytes;
 
-    ptx_function *function;
+    ptx_function *function, *prototype;
     ptx_declaration **parameter_tail;
     const ptx_statement **body_tail;
     PTX_LIST(ptx_statement *) scopes; // the OPEN of each; empty outside a body
@@ -106,6 +106,12 @@ void cw_ptx_open_scope(ptx_parser *parser);
 void cw_ptx_close_scope(ptx_parser *parser);
 // A list of `count` branch targets, or with none a plain label.
 void cw_ptx_add_label(ptx_parser *parser, ptx_word word, uint32_t count);
+// A .callprototype: these come before its results, and before its parameters.
+void cw_ptx_begin_prototype(ptx_parser *parser, ptx_word word);
+void cw_ptx_name_prototype(ptx_parser *parser);
+void cw_ptx_add_call_targets(ptx_parser *parser, ptx_word word, uint32_t count);
+// Notes the functions whose addresses the operand holds.
+void cw_ptx_note_pointers(ptx_parser *parser, const ptx_operand *operand);
 void cw_ptx_extend_opcode(ptx_parser *parser, const ptx_name *opcode, const ptx_name *modifier);
 ptx_statement *cw_ptx_add_instruction(ptx_parser *parser, ptx_word opcode, uint32_t count);
 

@@ -90,7 +90,8 @@ typedef enum ptx_statement_kind {
     PTX_INSTRUCTION,
     PTX_DECLARATION,
     PTX_LABEL,
-    PTX_TARGETS, // a label for a .branchtargets list, which is in `operands`
+    PTX_TARGETS,   // a label for a .branchtargets list, which is in `operands`
+    PTX_PROTOTYPE, // a label for a .callprototype or a .calltargets list
     PTX_OPEN,
     PTX_CLOSE
 } ptx_statement_kind;
@@ -101,6 +102,7 @@ struct ptx_statement {
     union {
         const ptx_name *guard;
         const ptx_declaration *declaration;
+        const ptx_function *prototype; // only its results and parameters count
         // From an OPEN, through the labels and target lists of its scope.
         const ptx_statement *next_label;
     };
@@ -117,7 +119,7 @@ struct ptx_function {
     const ptx_statement *body; // from its OPEN to its CLOSE; NULL if it is only declared
     const char *obstacle;      // why it cannot be run, or NULL
     uint32_t line;
-    uint32_t number; // from 1; stands in for its address
+    uint32_t number; // from 1
     bool is_kernel;
     // The performance directives; 0 where there is none.
     uint32_t max_block[3], required_block[3], max_registers, min_blocks;
@@ -132,6 +134,8 @@ typedef struct ptx_module {
     PTX_LIST(cw_variable) variables;
     PTX_LIST(const ptx_declaration *) definitions; // of each of the variables
     uint32_t version, target;                      // 90 for 9.0, and 75 for sm_75
+    PTX_LIST(const ptx_name *) pointed_to; // a function's, each time that its address is taken
+    uint64_t names_hash;                   // of the names of all its functions and kernels
     uint32_t function_count;
     uint32_t const_variable; // the index of one, if there is any const data
     bool optimises;
@@ -148,11 +152,22 @@ ptx_name *cw_ptx_find_name(const ptx_module *module, const char *text, size_t le
 cw_type cw_ptx_type_named(const char *text, size_t length);
 cw_space cw_ptx_space_named(const char *text, size_t length);
 
+static inline bool ptx_opcode_is(const ptx_statement *statement, const char *word)
+{
+    const char *text = statement->name->text;
+    while (*word && *word == *text)
+        word++, text++;
+    return !*word && (*text == '.' || !*text);
+}
+
 // A literal as a value of `type`. False if it cannot be one.
 bool cw_ptx_literal_bits(const ptx_operand *literal, cw_type type, uint64_t *bits);
 
 // The address of a global or const variable in its own space.
 uint64_t cw_ptx_variable_address(const ptx_module *module, const ptx_declaration *variable);
+
+// What a pointer to the function holds. No memory is there.
+uint64_t cw_ptx_function_address(const ptx_module *module, const ptx_function *function);
 
 // Writes the initial value of the module's variable number `index` over zeros.
 void cw_ptx_initialise(const ptx_module *module, size_t index, uint8_t *to);

@@ -16,6 +16,7 @@
     X(fuse, true)              \
     X(merge_loads, true)       \
     X(coalesce, true)          \
+    X(save_live, false)        \
     X(schedule, true)          \
     X(allocate, false)         \
     X(find_joins, false)       \

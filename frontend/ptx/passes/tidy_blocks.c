@@ -52,6 +52,7 @@ static void absorb(ir_kernel *kernel, ir_block *into, const ir_block *block)
     into->written += block->written;
     into->targets = block->targets;
     into->callee = block->callee;
+    into->reenters = block->reenters;
 }
 
 static void join_neighbours(ir_kernel *kernel)

@@ -128,6 +128,18 @@ static uint64_t offset_of(const ptx_operand *operand, const ptx_declaration *var
     return operand->bits;
 }
 
+static ir_value variable_address(ptx_translator *t, const ptx_symbol *variable, uint64_t offset,
+                                 unsigned bytes)
+{
+    if (!variable->on_stack)
+        return ir_immediate(variable->address + offset, bytes);
+    ir_value frame = cw_ptx_base_of(t, variable);
+    if (bytes == 8)
+        frame = cw_ptx_compute(t, "cvt.u64.u32", &frame);
+    return cw_ptx_compute(t, bytes == 8 ? "add.s64" : "add.s32",
+                          IR_VALUES(frame, ir_immediate(variable->address + offset, bytes)));
+}
+
 // A special register or an address, or IR_NONE.
 static ir_value symbol_source(ptx_translator *t, const ptx_operand *operand, cw_type type)
 {
@@ -139,10 +151,10 @@ static ir_value symbol_source(ptx_translator *t, const ptx_operand *operand, cw_
     if (symbol.kind == PTX_SYMBOL_MEMORY) {
         if (symbol.space == CW_SPACE_GLOBAL && bytes < 8)
             cw_ptx_refuse(t->site, "the address of %s needs 64 bits", operand->name->text);
-        return ir_immediate(symbol.address + offset_of(operand, symbol.declaration), bytes);
+        return variable_address(t, &symbol, offset_of(operand, symbol.declaration), bytes);
     }
     if (symbol.kind == PTX_SYMBOL_NONE && operand->name->function)
-        return ir_immediate(operand->name->function->number, bytes);
+        return ir_immediate(cw_ptx_function_address(t->module, operand->name->function), bytes);
     if (operand->bits)
         return (ir_value){0};
     uint32_t lane = operand->part ? operand->part : lane_in(operand->name);
@@ -236,7 +248,9 @@ static ptx_address indexed_address(ptx_translator *t, const ptx_operand *items, 
     const ptx_declaration *array = address.variable.declaration;
     ir_value size = ir_word(cw_types[array->type].bytes * array->lanes);
     ir_value index = cw_ptx_source(t, &items[1], CW_S32, PTX_WIDER);
-    address.base = cw_ptx_compute(t, "mul.wide.s32", IR_VALUES(index, size));
+    address.base = address.variable.on_stack
+                       ? cw_ptx_compute(t, "mad.lo.s32", IR_VALUES(index, size, address.base))
+                       : cw_ptx_compute(t, "mul.wide.s32", IR_VALUES(index, size));
     return address;
 }
 
@@ -255,6 +269,7 @@ ptx_address cw_ptx_address(ptx_translator *t, const ptx_operand *operand, cw_spa
     if (symbol.kind == PTX_SYMBOL_MEMORY || symbol.kind == PTX_SYMBOL_WORDS) {
         uint64_t start = symbol.kind == PTX_SYMBOL_MEMORY ? symbol.address : 0;
         address.variable = symbol;
+        address.base = cw_ptx_base_of(t, &symbol);
         address.offset = (int64_t)(start + offset_of(operand, symbol.declaration));
     } else if (operand->kind != PTX_INTEGER) {
         cw_type declared;

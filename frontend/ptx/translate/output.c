@@ -72,7 +72,7 @@ ir_value cw_ptx_compute(ptx_translator *t, const char *opcode, const ir_value *s
     for (unsigned i = 0; i < signature->result_count; i++)
         operands[i] = cw_ptx_temporary(t, ir_storage(signature->types[i]));
     memcpy(&operands[signature->result_count], sources, signature->source_count * sizeof *sources);
-    cw_ir_set_form(t->kernel, cw_ir_append(t->kernel, t->block), opcode, operands);
+    cw_ir_append_form(t->kernel, t->block, opcode, operands);
     return operands[0];
 }
 

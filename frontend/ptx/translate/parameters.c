@@ -12,9 +12,9 @@ static void check_piece(ptx_translator *t, const ptx_symbol *variable, int64_t o
         cw_ptx_refuse(t->site, "the access to %s is misaligned", declaration->name->text);
 }
 
-static ptx_address address_of(const ptx_symbol *variable, int64_t offset)
+static ptx_address address_of(const ptx_translator *t, const ptx_symbol *variable, int64_t offset)
 {
-    return (ptx_address){.base = ir_immediate(0, 8),
+    return (ptx_address){.base = cw_ptx_base_of(t, variable),
                          .offset = (int64_t)variable->address + offset,
                          .space = variable->space};
 }
@@ -24,7 +24,7 @@ static ir_value read_word(ptx_translator *t, const ptx_symbol *variable, int64_t
     if (variable->kind == PTX_SYMBOL_WORDS)
         return cw_ptx_register_of(t, variable, index);
     ir_value word = cw_ptx_temporary(t, 4);
-    cw_ptx_put_access(t, CW_INST_LOAD, address_of(variable, 4 * index), CW_B32, &word, 1);
+    cw_ptx_put_access(t, CW_INST_LOAD, address_of(t, variable, 4 * index), CW_B32, &word, 1);
     return word;
 }
 
@@ -33,7 +33,7 @@ static void write_word(ptx_translator *t, const ptx_symbol *variable, int64_t in
     if (variable->kind == PTX_SYMBOL_WORDS)
         cw_ptx_put_move(t, cw_ptx_register_of(t, variable, index), word);
     else
-        cw_ptx_put_access(t, CW_INST_STORE, address_of(variable, 4 * index), CW_B32, &word, 1);
+        cw_ptx_put_access(t, CW_INST_STORE, address_of(t, variable, 4 * index), CW_B32, &word, 1);
 }
 
 ir_value cw_ptx_read_piece(ptx_translator *t, const ptx_symbol *variable, int64_t offset,
@@ -79,8 +79,6 @@ static ptx_symbol variable_of(ptx_translator *t, const ptx_operand *actual,
     }
     if (symbol.declaration->bytes != wanted->bytes)
         cw_ptx_refuse(t->site, "%s and %s differ in size", actual->name->text, wanted->name->text);
-    if (wanted->space == PTX_SPACE_REG && wanted->lanes > 1)
-        cw_ptx_unsupported(t->site, "%s is a vector register", wanted->name->text);
     return symbol;
 }
 
@@ -99,9 +97,12 @@ static void write_scalar(ptx_translator *t, const ptx_symbol *symbol, ir_value v
         cw_ptx_write_piece(t, symbol, 0, value.bytes, value);
 }
 
-static void copy(ptx_translator *t, const ptx_symbol *to, const ptx_symbol *from)
+void cw_ptx_copy_variable(ptx_translator *t, const ptx_symbol *to, const ptx_symbol *from)
 {
     if (to->kind == PTX_SYMBOL_REGISTER || from->kind == PTX_SYMBOL_REGISTER) {
+        const ptx_declaration *scalar = (to->kind == PTX_SYMBOL_REGISTER ? to : from)->declaration;
+        if (scalar->lanes > 1)
+            cw_ptx_unsupported(t->site, "%s is a vector register", scalar->name->text);
         write_scalar(t, to, read_scalar(t, from));
         return;
     }
@@ -113,7 +114,7 @@ void cw_ptx_pass_argument(ptx_translator *t, const ptx_operand *actual, const pt
 {
     ptx_symbol variable = variable_of(t, actual, formal);
     if (variable.kind != PTX_SYMBOL_NONE)
-        copy(t, formal, &variable);
+        cw_ptx_copy_variable(t, formal, &variable);
     else
         write_scalar(t, formal, cw_ptx_source(t, actual, formal->declaration->type, 0));
 }
@@ -124,7 +125,7 @@ void cw_ptx_take_result(ptx_translator *t, const ptx_operand *actual, const ptx_
     if (variable.kind == PTX_SYMBOL_MEMORY && variable.space == CW_SPACE_PARAM)
         cw_ptx_refuse(t->site, "the kernel's parameter %s cannot be written", actual->name->text);
     if (variable.kind != PTX_SYMBOL_NONE) {
-        copy(t, &variable, formal);
+        cw_ptx_copy_variable(t, &variable, formal);
         return;
     }
     ir_value result = cw_ptx_result(t, actual, formal->declaration->type, PTX_SINK, NULL);

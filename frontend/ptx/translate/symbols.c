@@ -84,8 +84,21 @@ static ptx_symbol in_frame(ptx_translator *t, const ptx_declaration *declaration
     if (t->local_top > PTX_MAX_LOCAL_BYTES)
         cw_ptx_refuse(t->site, "%s takes it past %d bytes of local memory a thread",
                       declaration->name->text, PTX_MAX_LOCAL_BYTES);
-    t->kernel->facts.local_bytes = cw_max(t->kernel->facts.local_bytes, t->local_top);
-    return in_memory_at(declaration, CW_SPACE_LOCAL, address);
+    ptx_symbol symbol = in_memory_at(declaration, CW_SPACE_LOCAL, address);
+    ptx_routine *routine = &t->routine;
+    symbol.on_stack = routine->group != NULL;
+    if (symbol.on_stack) {
+        routine->frame_bytes = cw_max(routine->frame_bytes, t->local_top);
+        routine->frame_alignment = cw_max(routine->frame_alignment, declaration->alignment);
+    } else {
+        t->kernel->facts.local_bytes = cw_max(t->kernel->facts.local_bytes, t->local_top);
+    }
+    return symbol;
+}
+
+ir_value cw_ptx_base_of(const ptx_translator *t, const ptx_symbol *symbol)
+{
+    return symbol->on_stack ? t->routine.frame : ir_immediate(0, 8);
 }
 
 // One that has a single home, whoever names it.

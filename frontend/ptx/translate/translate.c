@@ -24,6 +24,9 @@ static const struct {
     {"bra", cw_ptx_bra},
     {"brx", cw_ptx_brx},
     {"call", cw_ptx_call},
+    {"alloca", cw_ptx_alloca},
+    {"stacksave", cw_ptx_stacksave},
+    {"stackrestore", cw_ptx_stackrestore},
     {"ret", cw_ptx_ret},
     {"exit", cw_ptx_exit},
     {"trap", cw_ptx_trap},
@@ -133,6 +136,10 @@ ptx_symbol *cw_ptx_place_formals(ptx_translator *t, const ptx_plan *plan)
 void cw_ptx_translate_body(ptx_translator *t, const ptx_plan *plan, const ptx_symbol *formals)
 {
     const ptx_function *function = plan->function;
+    if (plan->is_dispatcher) {
+        cw_ptx_dispatch(t, plan, formals);
+        return;
+    }
     ptx_frame caller = t->frame;
     t->site->line = function->line;
     t->site->opcode = NULL;
@@ -147,11 +154,16 @@ void cw_ptx_translate_body(ptx_translator *t, const ptx_plan *plan, const ptx_sy
     for (const ptx_declaration *formal = function->parameters; formal; formal = formal->next)
         cw_ptx_bind(t, formal->name, *formals++);
 
+    ir_value stack_top = {0};
+    if (plan->moves_stack)
+        stack_top = cw_ptx_compute(t, "mov.b32", &t->kernel->stack_pointer);
     for (const ptx_statement *statement = function->body; statement; statement = statement->next)
         translate_statement(t, statement);
 
     if (t->frame.exit)
         cw_ptx_start_block(t, t->frame.exit);
+    if (t->frame.exit && plan->moves_stack)
+        cw_ptx_put_move(t, t->kernel->stack_pointer, stack_top);
     cw_ptx_leave_scope(t);
     t->frame = caller;
 }
@@ -209,11 +221,18 @@ static void prepare_routine(ptx_translator *t, ptx_plan *plan)
 // The entry block is left empty, for values that are worked out once.
 static void translate_routine(ptx_translator *t, const ptx_plan *plan)
 {
-    t->routine = (ptx_routine){.entry = plan->entry, .level = plan->height};
-    t->local_top = plan->frame_start;
+    t->routine = (ptx_routine){.entry = plan->entry, .level = plan->leader->height};
+    t->local_top = plan->leader->frame_start;
+    t->site->line = plan->function->line;
     plan->entry->is_entry = true;
     cw_ptx_start_block(t, plan->entry);
+    if (plan->function->is_kernel && t->kernel->stack_pointer.kind != IR_NONE)
+        cw_ptx_put_move(t, t->kernel->stack_pointer, ir_word(CW_STACK_BYTES));
     cw_ptx_start_block(t, cw_ptx_new_block(t));
+    if (plan->is_recursive) {
+        cw_ptx_translate_recursive(t, plan);
+        return;
+    }
     cw_ptx_translate_body(t, plan, plan->formals);
     if (plan->function->is_kernel)
         cw_ptx_put(t, CW_INST_EXIT, 0, 0, NULL);

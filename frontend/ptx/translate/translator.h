@@ -20,6 +20,7 @@ typedef struct ptx_symbol {
     ptx_symbol_kind kind;
     const ptx_declaration *declaration;
     cw_space space; // in which a variable is kept: local for a .param that is in memory
+    bool on_stack;  // its address counts from the routine's frame
     union {
         uint64_t address;
         uint32_t first_register;
@@ -33,9 +34,20 @@ typedef struct ptx_plan {
     const ptx_function *function;
     PTX_LIST(struct ptx_plan *) callees; // one for each call
     uint32_t calls;                      // places from which it is called
-    uint32_t height;                     // of its tree of calls
-    uint64_t size;                       // statements, with those that are inlined into it
+    // Functions that can reach each other form a group, and each other function is a group of one.
+    // The first of it to be reached is its leader, whose `height` and `frame_start` count for all.
+    struct ptx_plan *leader;  // NULL until the whole group has been surveyed
+    uint32_t height;          // of its tree of calls to other groups
+    uint32_t order, earliest; // in which it was reached; the least of those that it leads back to
+    uint64_t size;            // statements, with those that are inlined into it
+    uint64_t local_bytes;     // declared, likewise
     bool surveyed, is_inlined;
+    bool is_dispatcher; // it has no body, and calls the callee that its last parameter points to
+    bool is_recursive;  // it can reach itself
+    bool closes_cycle;  // one of its own callees calls it
+    bool called_by_recursive;
+    bool is_named;    // the kernel reaches it without a pointer
+    bool moves_stack; // by alloca or stackrestore
     bool takes_parameter_address;
     // For one that is not inlined.
     ir_block *entry;
@@ -56,6 +68,10 @@ typedef struct ptx_routine {
     ir_block *entry;
     unsigned level;
     ir_value carry, lane_group, lane_in_group; // made when they are first needed
+    // Only for one that is recursive, whose variables are on the stack.
+    const ptx_plan *group; // the leader of its own
+    ir_value frame;
+    uint32_t frame_bytes, frame_alignment;
 } ptx_routine;
 
 typedef struct ptx_translator {
@@ -64,7 +80,7 @@ typedef struct ptx_translator {
     ptx_site *site;
     ptx_arena *arena;
 
-    ptx_map plans;
+    ptx_map plans; // by function, and for a call through a pointer by its statement
     PTX_LIST(ptx_plan *) callees_first;
     ptx_map shared_variables; // from a declaration to its address
 
@@ -86,6 +102,46 @@ ptx_plan *cw_ptx_survey(ptx_translator *t, const ptx_function *kernel);
 // Where a call has its callee among its operands.
 uint32_t cw_ptx_callee_position(const ptx_statement *call);
 
+// pointers.c: calls through a pointer. Those with one prototype share a dispatcher.
+// The same for any two functions whose results and parameters are alike.
+uint64_t cw_ptx_prototype_hash(const ptx_function *function);
+bool cw_ptx_may_be_target(const ptx_function *function, const ptx_function *prototype);
+// The prototype with a pointer after its parameters.
+const ptx_function *cw_ptx_dispatcher_for(ptx_translator *t, const ptx_function *prototype);
+void cw_ptx_dispatch(ptx_translator *t, const ptx_plan *dispatcher, const ptx_symbol *formals);
+
+// calls.c
+// Gives where the callee takes its arguments and leaves its results, which come first.
+const ptx_symbol *cw_ptx_begin_call(ptx_translator *t, const ptx_plan *callee);
+void cw_ptx_enter_callee(ptx_translator *t, const ptx_plan *callee, const ptx_symbol *formals);
+// Copy between two lists of the function's formals.
+void cw_ptx_copy_arguments(ptx_translator *t, const ptx_function *function, const ptx_symbol *to,
+                           const ptx_symbol *from);
+void cw_ptx_copy_results(ptx_translator *t, const ptx_function *function, const ptx_symbol *to,
+                         const ptx_symbol *from);
+
+// flow.c
+// Sends the lanes whose guard is false to the block that it returns, which the caller must start.
+// What follows needs no guard.
+ir_block *cw_ptx_branch_around(ptx_translator *t);
+void cw_ptx_put_branch(ptx_translator *t, ir_block *target);
+void cw_ptx_put_trap(ptx_translator *t, cw_trap_cause cause);
+
+typedef struct ptx_case {
+    uint64_t key;
+    ir_block *block;
+} ptx_case;
+
+// Sends each lane to the block whose key it holds. Those that hold no key trap.
+void cw_ptx_put_switch(ptx_translator *t, ir_value key, const ptx_case *cases, uint32_t count,
+                       cw_trap_cause cause);
+
+// stack.c
+// Gives the kernel its stack, below all other local memory.
+void cw_ptx_reserve_stack(ptx_translator *t);
+// Translates a recursive function, with its variables in a frame on the stack.
+void cw_ptx_translate_recursive(ptx_translator *t, const ptx_plan *plan);
+
 // symbols.c
 void cw_ptx_enter_scope(ptx_translator *t);
 void cw_ptx_leave_scope(ptx_translator *t);
@@ -96,6 +152,8 @@ ptx_symbol cw_ptx_place(ptx_translator *t, const ptx_declaration *declaration, b
 ptx_symbol cw_ptx_look_up(ptx_translator *t, const ptx_name *name);
 ir_value cw_ptx_register_of(const ptx_translator *t, const ptx_symbol *symbol, uint32_t index);
 uint32_t cw_ptx_register_count(const ptx_symbol *symbol);
+// What the address of a variable in memory counts from.
+ir_value cw_ptx_base_of(const ptx_translator *t, const ptx_symbol *symbol);
 
 // output.c
 ir_block *cw_ptx_new_block(ptx_translator *t);
@@ -152,6 +210,7 @@ ir_value cw_ptx_read_piece(ptx_translator *t, const ptx_symbol *variable, int64_
                            unsigned bytes);
 void cw_ptx_write_piece(ptx_translator *t, const ptx_symbol *variable, int64_t offset,
                         unsigned bytes, ir_value value);
+void cw_ptx_copy_variable(ptx_translator *t, const ptx_symbol *to, const ptx_symbol *from);
 void cw_ptx_pass_argument(ptx_translator *t, const ptx_operand *actual, const ptx_symbol *formal);
 void cw_ptx_take_result(ptx_translator *t, const ptx_operand *actual, const ptx_symbol *formal);
 
@@ -177,17 +236,11 @@ typedef void ptx_translation(ptx_translator *t);
 ptx_translation cw_ptx_form, cw_ptx_mov;                                            // arithmetic.c
 ptx_translation cw_ptx_ld, cw_ptx_st, cw_ptx_atom, cw_ptx_red, cw_ptx_fence;        // memory.c
 ptx_translation cw_ptx_cvta, cw_ptx_isspacep, cw_ptx_prefetch, cw_ptx_createpolicy; // addresses.c
-ptx_translation cw_ptx_bra, cw_ptx_brx, cw_ptx_call, cw_ptx_ret, cw_ptx_exit, cw_ptx_trap; // flow.c
-ptx_translation cw_ptx_bar, cw_ptx_nanosleep, cw_ptx_pmevent; // barriers.c
-ptx_translation cw_ptx_wmma;                                  // wmma.c
-ptx_translation cw_ptx_video;                                 // video.c
-
-static inline bool ptx_opcode_is(const ptx_statement *statement, const char *word)
-{
-    const char *text = statement->name->text;
-    while (*word && *word == *text)
-        word++, text++;
-    return !*word && (*text == '.' || !*text);
-}
+ptx_translation cw_ptx_bra, cw_ptx_brx, cw_ptx_ret, cw_ptx_exit, cw_ptx_trap;       // flow.c
+ptx_translation cw_ptx_call;                                                        // calls.c
+ptx_translation cw_ptx_alloca, cw_ptx_stacksave, cw_ptx_stackrestore;               // stack.c
+ptx_translation cw_ptx_bar, cw_ptx_nanosleep, cw_ptx_pmevent;                       // barriers.c
+ptx_translation cw_ptx_wmma;                                                        // wmma.c
+ptx_translation cw_ptx_video;                                                       // video.c
 
 #endif
