@@ -58,11 +58,13 @@ static void add_phase(cw_passes *passes, const geometry *banks, uint32_t lanes)
 cw_passes cw_count_passes(const cw_access *access, uint32_t lanes, uint32_t banks)
 {
     const bool atomic = access->inst->kind == CW_INST_ATOMIC;
+    // Each matrix of ldmatrix or stmatrix is a phase, and takes a pass of its own.
+    const bool may_merge = !atomic && !access->inst->memory.matrix;
     const unsigned shift = (unsigned)cw_max((unsigned)__builtin_ctz(access->bytes), WORD_SHIFT);
     const unsigned words = 1U << (shift - WORD_SHIFT);
     // Lanes that all lie within one row of the banks cannot conflict.
     uint64_t reach = (uint64_t)access->spread + access->offsets.lane[0] % 4 + access->bytes;
-    if (!atomic && reach <= (uint64_t)banks << WORD_SHIFT)
+    if (may_merge && reach <= (uint64_t)banks << WORD_SHIFT)
         return (cw_passes){.needed = (words + 1) / 2};
     const geometry layout = {&access->offsets, shift, (uint32_t)cw_max(banks / words, 1) - 1,
                              atomic};
@@ -77,7 +79,7 @@ cw_passes cw_count_passes(const cw_access *access, uint32_t lanes, uint32_t bank
     const uint32_t phase = (1U << phase_lanes) - 1;
     for (unsigned first = 0; first < CW_LANES; first += 2 * phase_lanes) {
         uint32_t one = lanes & phase << first, other = lanes & phase << (first + phase_lanes);
-        if (one && other && !atomic && is_conflict_free(&layout, one | other)) {
+        if (one && other && may_merge && is_conflict_free(&layout, one | other)) {
             passes.needed++;
         } else {
             add_phase(&passes, &layout, one);

@@ -148,6 +148,10 @@ void cw_access_do_private(const cw_access *access, const cw_warp *warp)
 {
     const cw_grid *grid = warp->block->grid;
     cw_atomic *atomic = access->inst->memory.private_atomic;
+    if (access->inst->memory.matrix) {
+        cw_access_do_matrices(access, warp);
+        return;
+    }
     if (access->lanes[CW_SPACE_SHARED] == CW_ALL_LANES) {
         do_lanes(access, warp, CW_ALL_LANES, warp->block->shared, atomic);
         return;

@@ -7,6 +7,8 @@
 
 #define CW_SCATTERED UINT32_MAX
 
+enum { CW_MATRIX_ROWS = 8, CW_MATRIX_ROW_BYTES = 16 };
+
 typedef struct cw_access {
     cw_words offsets; // within the lane's space; for global memory, the low half of the physical
     cw_words lines;   // global memory only: the physical address over 128
@@ -33,6 +35,9 @@ bool cw_access_locate(cw_access *access, cw_warp *warp, uint32_t lanes);
 // Does the access for the lanes that are not in global memory, and for those that are.
 void cw_access_do_private(const cw_access *access, const cw_warp *warp);
 void cw_access_do_global(const cw_access *access, const cw_warp *warp);
+
+// For ldmatrix and stmatrix, in which the lanes that were located are those with a row's address.
+void cw_access_do_matrices(const cw_access *access, const cw_warp *warp);
 
 // Bytes that lanes read or write: lane n's lie at base + (offsets->lane[n] & mask).
 typedef struct cw_window {

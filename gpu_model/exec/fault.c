@@ -87,6 +87,9 @@ cw_status cw_fault_describe(const cw_warp *warp, cw_error *message)
     switch (fault->kind) {
     case CW_FAULT_TRAP: describe_trap(warp->insts[warp->pc].trap, message); return CW_TRAP;
     case CW_FAULT_JUMP: cw_fail_more(message, "jump to no instruction"); return CW_TRAP;
+    case CW_FAULT_PART_OF_WARP:
+        cw_fail_more(message, "ldmatrix and stmatrix must be run by all 32 lanes together");
+        return CW_TRAP;
     case CW_FAULT_BARRIER:
         cw_fail_more(message, "a barrier's number must be below 16, and its thread count a "
                               "multiple of 32");

@@ -128,6 +128,15 @@ bool cw_access_locate(cw_access *access, cw_warp *warp, uint32_t lanes)
     const cw_inst *inst = warp->insts + warp->pc;
     access->inst = inst;
     access->bytes = cw_access_elements(inst) * cw_types[inst->memory.type].bytes;
+    if (inst->memory.matrix) {
+        if (lanes != CW_ALL_LANES) {
+            cw_fault_raise(warp,
+                           (cw_fault){.kind = CW_FAULT_PART_OF_WARP, .lane = cw_first_lane(lanes)});
+            return false;
+        }
+        lanes >>= CW_LANES - CW_MATRIX_ROWS * cw_access_elements(inst);
+        access->bytes = CW_MATRIX_ROW_BYTES;
+    }
     memset(access->lanes, 0, sizeof access->lanes);
     cw_words high;
     add_offset(inst, &warp->banks, &access->offsets, &high);

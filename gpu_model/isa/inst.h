@@ -73,6 +73,15 @@ typedef enum cw_barrier_kind {
     CW_BARRIER_OR
 } cw_barrier_kind;
 
+// How the registers of a LOAD or a STORE lie in memory. In a matrix access, which is always shared,
+// each register is an 8x8 matrix of 16-bit elements, and lane 8m + r has the address of row r of
+// register m's. A lane holds elements 2 (lane % 4) and the next of row lane / 4, or of that column.
+typedef enum cw_matrix_layout {
+    CW_NO_MATRIX,
+    CW_MATRIX_BY_ROWS,
+    CW_MATRIX_BY_COLUMNS
+} cw_matrix_layout;
+
 typedef enum cw_trap_cause {
     CW_TRAP_WRITTEN, // the program asks for it
     CW_TRAP_STACK_OVERFLOW,
@@ -119,6 +128,7 @@ struct cw_inst {
             uint8_t space;  // a cw_space
             uint8_t type;   // of an element; a load extends it to the width of its result
             uint8_t policy; // a cw_cache_policy
+            uint8_t matrix; // a cw_matrix_layout
             uint8_t
                 merged;  // the PTX accesses that this one stands for; 1 unless a pass merged some
         } memory;        // up to 8 elements and 32 bytes a lane, aligned to their total size

@@ -54,6 +54,8 @@ static void put_opcode(printer *out, const ir_inst *inst)
     put(out, "%s", kind_names[core->kind]);
     if (core->kind == CW_INST_SPECIAL || core->kind == CW_INST_CLOCK)
         put(out, ".%s", cw_specials[core->special].name + 1);
+    if (ir_is_access(inst) && core->memory.matrix)
+        put(out, "matrix%s", core->memory.matrix == CW_MATRIX_BY_COLUMNS ? ".trans" : "");
     if (ir_is_access(inst) && core->memory.space != CW_SPACE_GENERIC)
         put(out, ".%s", cw_spaces[core->memory.space].name);
     if (ir_is_access(inst))

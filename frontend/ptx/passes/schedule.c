@@ -100,8 +100,9 @@ static uint32_t latency_of(const ir_inst *inst)
 // Programs signal through atomics and shuffles, so those keep their place among all accesses.
 static bool signals(const ir_inst *inst)
 {
-    return inst->core.kind == CW_INST_ATOMIC ||
-           (inst->core.kind == CW_INST_COLLECTIVE && inst->core.form.op != CW_OP_MMA);
+    if (inst->core.kind == CW_INST_COLLECTIVE)
+        return inst->core.form.op != CW_OP_MMA && inst->core.form.op != CW_OP_MOVMATRIX;
+    return inst->core.kind == CW_INST_ATOMIC;
 }
 
 static bool has_memory_order(const ir_inst *inst)

@@ -42,16 +42,16 @@ static ptx_group add_word(ptx_translator *t, ptx_modifiers *modifiers, const cha
     modifiers->words[group] = word;
     if (group == PTX_GROUP_SPACE)
         modifiers->space = word == PTX_WORD_SHARED_CTA ? CW_SPACE_SHARED : CW_SPACE_PARAM;
-    if (group == PTX_GROUP_VECTOR)
+    if (group == PTX_GROUP_VECTOR || group == PTX_GROUP_TILES)
         modifiers->lanes = text[1] - '0';
     return group;
 }
 
-ptx_modifiers cw_ptx_modifiers(ptx_translator *t, uint32_t groups, unsigned least_types,
+ptx_modifiers cw_ptx_modifiers(ptx_translator *t, uint64_t groups, unsigned least_types,
                                unsigned most_types)
 {
     ptx_modifiers modifiers = {.space = CW_SPACE_GENERIC, .lanes = 1};
-    uint32_t seen = 0;
+    uint64_t seen = 0;
     for (const char *dot = strchr(t->statement->name->text, '.'); dot; dot = strchr(dot + 1, '.')) {
         const char *text = dot + 1;
         size_t length = strcspn(text, ".");
@@ -60,7 +60,7 @@ ptx_modifiers cw_ptx_modifiers(ptx_translator *t, uint32_t groups, unsigned leas
             modifiers.types[modifiers.type_count++] = type;
             continue;
         }
-        uint32_t group = 1U << add_word(t, &modifiers, text, length);
+        uint64_t group = UINT64_C(1) << add_word(t, &modifiers, text, length);
         if (!(groups & group))
             cw_ptx_unsupported(t->site, "it cannot take .%.*s", (int)length, text);
         if (seen & group & ~PTX_IN(LAYOUT))

@@ -14,10 +14,10 @@ typedef enum ptx_group {
     PTX_GROUP_UNI, PTX_GROUP_IDX, PTX_GROUP_BARRIER, PTX_GROUP_WARP, PTX_GROUP_ALIGNED,
     PTX_GROUP_STEP, PTX_GROUP_MATRIX, PTX_GROUP_LAYOUT, PTX_GROUP_SHAPE, PTX_GROUP_SATFINITE,
     PTX_GROUP_SAT, PTX_GROUP_OVERSHIFT, PTX_GROUP_COMPARISON, PTX_GROUP_PLUS_ONE, PTX_GROUP_SCALE,
-    PTX_GROUP_MASK, PTX_GROUP_COUNT
+    PTX_GROUP_MASK, PTX_GROUP_TILE, PTX_GROUP_TILES, PTX_GROUP_TRANS, PTX_GROUP_COUNT
 } ptx_group;
 
-#define PTX_IN(group) (1U << PTX_GROUP_##group)
+#define PTX_IN(group) (UINT64_C(1) << PTX_GROUP_##group)
 
 // X(NAME, text, group, least target, least version). The plain spaces come from cw_spaces.
 #define PTX_WORDS(X)                                                \
@@ -96,6 +96,11 @@ typedef enum ptx_group {
     X(M32N8K16, "m32n8k16", SHAPE, 70, 61)                          \
     X(M8N32K16, "m8n32k16", SHAPE, 70, 61)                          \
     X(M16N16K8, "m16n16k8", SHAPE, 80, 70)                          \
+    X(M8N8, "m8n8", TILE, 0, 0)                                     \
+    X(X1, "x1", TILES, 0, 0)                                        \
+    X(X2, "x2", TILES, 0, 0)                                        \
+    X(X4, "x4", TILES, 0, 0)                                        \
+    X(TRANS, "trans", TRANS, 0, 0)                                  \
     X(SATFINITE, "satfinite", SATFINITE, 0, 0)                      \
     X(SAT, "sat", SAT, 0, 0)                                        \
     X(CLAMP, "clamp", OVERSHIFT, 0, 0)                              \
@@ -124,7 +129,7 @@ typedef struct ptx_modifiers {
     cw_space space;                 // CW_SPACE_GENERIC if none is written
     cw_type types[4];
     unsigned type_count;
-    unsigned lanes; // 4 for .v4; otherwise 1
+    unsigned lanes; // 4 for .v4 or .x4; otherwise 1
 } ptx_modifiers;
 
 #define PTX_CHOSEN(modifiers, group) ((modifiers).words[PTX_GROUP_##group])

@@ -35,6 +35,8 @@ static const struct {
     {"barrier", cw_ptx_bar},
     {"nanosleep", cw_ptx_nanosleep},
     {"pmevent", cw_ptx_pmevent},
+    {"ldmatrix", cw_ptx_ldmatrix},
+    {"stmatrix", cw_ptx_stmatrix},
     {"wmma", cw_ptx_wmma},
 };
 

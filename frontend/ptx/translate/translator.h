@@ -221,7 +221,7 @@ void cw_ptx_translate_body(ptx_translator *t, const ptx_plan *plan, const ptx_sy
 void cw_ptx_require(ptx_translator *t, unsigned target, unsigned version);
 
 // modifiers.c: those of the statement in hand, which has `types` types and words from `groups`.
-ptx_modifiers cw_ptx_modifiers(ptx_translator *t, uint32_t groups, unsigned least_types,
+ptx_modifiers cw_ptx_modifiers(ptx_translator *t, uint64_t groups, unsigned least_types,
                                unsigned most_types);
 
 // memory.c
@@ -240,6 +240,7 @@ ptx_translation cw_ptx_bra, cw_ptx_brx, cw_ptx_ret, cw_ptx_exit, cw_ptx_trap;   
 ptx_translation cw_ptx_call;                                                        // calls.c
 ptx_translation cw_ptx_alloca, cw_ptx_stacksave, cw_ptx_stackrestore;               // stack.c
 ptx_translation cw_ptx_bar, cw_ptx_nanosleep, cw_ptx_pmevent;                       // barriers.c
+ptx_translation cw_ptx_ldmatrix, cw_ptx_stmatrix;                                   // matrices.c
 ptx_translation cw_ptx_wmma;                                                        // wmma.c
 ptx_translation cw_ptx_video;                                                       // video.c
 

@@ -17,7 +17,7 @@ enum {
 static const struct operation {
     const char *stem;
     uint8_t step, parts;
-    uint32_t groups;
+    uint64_t groups;
 } operations[] = {
     {"vadd", CW_VIDEO_ADD, SCALAR | SIMD, ARITHMETIC},
     {"vsub", CW_VIDEO_SUB, SCALAR | SIMD, ARITHMETIC},

@@ -147,6 +147,31 @@ REDUX(redux_max_u32, uint32_t, 0, value > total ? value : total)
 REDUX(redux_min_s32, int32_t, INT32_MAX, value < total ? value : total)
 REDUX(redux_max_s32, int32_t, INT32_MIN, value > total ? value : total)
 
+// The lowest of the members is elected.
+HANDLER(elect)
+{
+    uint32_t leaders[CW_LANES], elected;
+    find_members(leaders, inst, banks, 2, mask);
+    FOR_LANES (lane)
+        leaders[lane] = leaders[lane] ? __builtin_ctz(leaders[lane]) : CW_LANES;
+    FIND_LANES(elected, leaders[lane] == (uint32_t)lane);
+    WRITE(0, leaders, mask);
+    write_predicate(WORDS(1), elected, mask);
+}
+
+// Read as 16-bit elements, a register's lanes are an 8x8 matrix in row-major order.
+HANDLER(movmatrix)
+{
+    uint16_t from[8][8], to[8][8];
+    uint32_t result[CW_LANES];
+    memcpy(from, WORDS(1), sizeof from);
+    for (int row = 0; row < 8; row++)
+        for (int column = 0; column < 8; column++)
+            to[row][column] = from[column][row];
+    memcpy(result, to, sizeof result);
+    WRITE(0, result, mask);
+}
+
 #define SYNC_ROW(op, mode, types, handler) \
     ROW(op, types, handler, .modes = MODE(mode), .flags = F_SYNC)
 
@@ -168,5 +193,7 @@ const cw_handler_row FAMILY(collective)[] = {
     SYNC_ROW(REDUX, MAX, T_U32, redux_max_u32),
     SYNC_ROW(REDUX, MIN, T_S32, redux_min_s32),
     SYNC_ROW(REDUX, MAX, T_S32, redux_max_s32),
+    ROW(ELECT, T_NONE, elect, .flags = F_SYNC),
+    ROW(MOVMATRIX, T_B16, movmatrix, .flags = F_SYNC | F_ALIGNED | F_TRANS),
     {0},
 };
