@@ -203,6 +203,7 @@ const cw_op_row cw_ops[CW_OP_COUNT] = {
        V(T_F64, "p=t", FP64_MAX, 1, .modes = MODES(FINITE, SUBNORMAL))),
 
     OP(RCP, "rcp", APPROXIMATE("t=t"), IEEE("t=t", DIV),
+       V(T_F64, "t=t", FP64_DIV, 1, .roundings = R_IEEE, .must = F_FTZ),
        V(T_F64, "t=t", SFU, 1, .modes = MODE(APPROX), .must = F_FTZ)),
     OP(SQRT, "sqrt", APPROXIMATE("t=t"), IEEE("t=t", SQRT)),
     OP(RSQRT, "rsqrt", APPROXIMATE("t=t"), V(T_F64, "t=t", FP64_MAD, 6, .modes = MODE(APPROX)),

@@ -312,6 +312,46 @@ static void a_failed_assertion_traps(void **state)
     rig_close(&gpu);
 }
 
+#define HOPPER_KERNEL(body)                                                                     \
+    ".version 8.2\n.target sm_90\n.address_size 64\n.entry k(.param .u64 p) { .reg .b32 %r<9>;" \
+    ".reg .b64 %rd<9>; .reg .pred %p<9>;" body "}"
+
+static void lop3_can_test_its_result(void **state)
+{
+    (void)state;
+    // The table is a & b & c, and %p1 holds in threads 2 and 3.
+    CHECK(HOPPER_KERNEL(START "setp.ge.u32 %p1, %r0, 2; lop3.and.b32 %r1|%p2, %r0, 1, 3, 0x80, %p1;"
+                              "lop3.or.b32 _|%p3, %r0, 1, 3, 0x80, !%p1;"
+                              "@%p2 add.s32 %r1, %r1, 10; @%p3 add.s32 %r1, %r1, 100;" STORE_R1),
+          4, 100, 101, 0, 111);
+}
+
+static void line_hints_and_proxy_fences_change_no_data(void **state)
+{
+    (void)state;
+    CHECK(HOPPER_KERNEL(START "applypriority.global.L2::evict_normal [%rd0], 128;"
+                              "discard.L2 [%rd0+128], 128; membar.proxy.alias; fence.proxy.alias;"
+                              "fence.proxy.async.shared::cta; ld.global.u32 %r1, [%rd1+4];"
+                              "fence.proxy.async;" STORE_R1),
+          2, 101, 102);
+}
+
+static void isspacep_extends_a_narrow_address_with_zeros(void **state)
+{
+    (void)state;
+    CHECK(PTX_KERNEL(START "isspacep.shared %p1, %r0; isspacep.global %p2, %r0;"
+                           "selp.b32 %r1, 10, 0, %p1; @%p2 add.s32 %r1, %r1, 1;" STORE_R1),
+          1, 1);
+}
+
+static void a_rounded_reciprocal_of_a_double_ignores_ftz(void **state)
+{
+    (void)state;
+    // 1 / 2^1023 is a subnormal.
+    CHECK(PTX_KERNEL(START "rcp.rn.ftz.f64 %fd1, 0d7FE0000000000000; st.global.f64 [%rd1], %fd1;"),
+          1, 0, 0x00080000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -339,6 +379,10 @@ int main(void)
         cmocka_unit_test(a_product_and_a_difference_fuse_unless_a_rounding_is_stated),
         cmocka_unit_test(instructions_are_counted_as_written_whatever_is_removed),
         cmocka_unit_test(a_failed_assertion_traps),
+        cmocka_unit_test(lop3_can_test_its_result),
+        cmocka_unit_test(line_hints_and_proxy_fences_change_no_data),
+        cmocka_unit_test(isspacep_extends_a_narrow_address_with_zeros),
+        cmocka_unit_test(a_rounded_reciprocal_of_a_double_ignores_ftz),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

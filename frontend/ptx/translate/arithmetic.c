@@ -85,6 +85,30 @@ void cw_ptx_form(ptx_translator *t)
     translate_form(t, form);
 }
 
+// With .and or .or it also tests its result, as a setp would.
+void cw_ptx_lop3(ptx_translator *t)
+{
+    ptx_modifiers modifiers = cw_ptx_modifiers(t, PTX_IN(OPERATION), 1, 1);
+    ptx_modifier combine = PTX_CHOSEN(modifiers, OPERATION);
+    if ((combine != PTX_WORD_AND && combine != PTX_WORD_OR) || modifiers.types[0] != CW_B32) {
+        cw_ptx_form(t);
+        return;
+    }
+    cw_ptx_require(t, 70, 82);
+    const ptx_operand *operands = cw_ptx_operands(t, 6, 6);
+    if (operands[0].kind != PTX_PAIR || operands[4].kind != PTX_INTEGER)
+        cw_ptx_refuse(t->site, "it needs results such as d|p, and a constant table");
+    ir_value sources[4];
+    for (unsigned i = 0; i < CW_COUNT_OF(sources); i++)
+        sources[i] = cw_ptx_source(t, &operands[1 + i], CW_B32, 0);
+    ir_value bits = cw_ptx_compute(t, "lop3.b32", sources);
+    ir_value test[] = {cw_ptx_result(t, &operands[0].items[1], CW_PRED, 0, NULL),
+                       cw_ptx_temporary(t, 0), bits, ir_word(0),
+                       cw_ptx_source(t, &operands[5], CW_PRED, 0)};
+    cw_ptx_put_move(t, cw_ptx_result(t, &operands[0].items[0], CW_B32, PTX_SINK, NULL), bits);
+    cw_ptx_put_form(t, combine == PTX_WORD_AND ? "setp.ne.and.b32" : "setp.ne.or.b32", test);
+}
+
 // The elements of the operand if it is a vector, or else 0.
 static uint32_t vector_length(ptx_translator *t, const ptx_operand *operand)
 {

@@ -241,13 +241,28 @@ void cw_ptx_red(ptx_translator *t)
     translate_atomic(t, 0);
 }
 
+// All memory is reached in one way here, so this need order only the thread's own accesses.
+static void translate_proxy_fence(ptx_translator *t)
+{
+    ptx_modifiers modifiers =
+        cw_ptx_modifiers(t, PTX_IN(PROXY) | PTX_IN(PROXY_KIND) | PTX_IN(SPACE), 0, 0);
+    if (!PTX_CHOSEN(modifiers, PROXY_KIND))
+        cw_ptx_refuse(t->site, ".alias or .async is missing");
+    cw_ptx_operands(t, 0, 0);
+    cw_ptx_put(t, CW_INST_FENCE, 0, 0, NULL)->core.flags |= CW_INST_BLOCK_FENCE;
+}
+
 void cw_ptx_fence(ptx_translator *t)
 {
     bool is_fence = ptx_opcode_is(t->statement, "fence");
-    ptx_modifiers modifiers =
-        cw_ptx_modifiers(t, PTX_IN(SCOPE) | (is_fence ? PTX_IN(ORDER) : 0), 0, 0);
     if (is_fence)
         cw_ptx_require(t, 70, 60);
+    if (strstr(t->statement->name->text, ".proxy")) {
+        translate_proxy_fence(t);
+        return;
+    }
+    ptx_modifiers modifiers =
+        cw_ptx_modifiers(t, PTX_IN(SCOPE) | (is_fence ? PTX_IN(ORDER) : 0), 0, 0);
     if (!PTX_CHOSEN(modifiers, SCOPE))
         cw_ptx_refuse(t->site, "a scope such as .cta is missing");
     cw_ptx_operands(t, 0, 0);

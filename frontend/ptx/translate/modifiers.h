@@ -14,7 +14,8 @@ typedef enum ptx_group {
     PTX_GROUP_UNI, PTX_GROUP_IDX, PTX_GROUP_BARRIER, PTX_GROUP_WARP, PTX_GROUP_ALIGNED,
     PTX_GROUP_STEP, PTX_GROUP_MATRIX, PTX_GROUP_LAYOUT, PTX_GROUP_SHAPE, PTX_GROUP_SATFINITE,
     PTX_GROUP_SAT, PTX_GROUP_OVERSHIFT, PTX_GROUP_COMPARISON, PTX_GROUP_PLUS_ONE, PTX_GROUP_SCALE,
-    PTX_GROUP_MASK, PTX_GROUP_TILE, PTX_GROUP_TILES, PTX_GROUP_TRANS, PTX_GROUP_COUNT
+    PTX_GROUP_MASK, PTX_GROUP_TILE, PTX_GROUP_TILES, PTX_GROUP_TRANS, PTX_GROUP_PROXY,
+    PTX_GROUP_PROXY_KIND, PTX_GROUP_COUNT
 } ptx_group;
 
 #define PTX_IN(group) (UINT64_C(1) << PTX_GROUP_##group)
@@ -36,6 +37,9 @@ typedef enum ptx_group {
     X(GPU, "gpu", SCOPE, 60, 50)                                    \
     X(GL, "gl", SCOPE, 0, 0)                                        \
     X(SYS, "sys", SCOPE, 0, 0)                                      \
+    X(PROXY, "proxy", PROXY, 60, 75)                                \
+    X(ALIAS, "alias", PROXY_KIND, 0, 0)                             \
+    X(ASYNC, "async", PROXY_KIND, 90, 80)                           \
     X(MMIO, "mmio", MMIO, 70, 82)                                   \
     X(CA, "ca", CACHE, 0, 0)                                        \
     X(CG, "cg", CACHE, 0, 0)                                        \

@@ -9,6 +9,7 @@ static const struct {
     ptx_translation *translate;
 } translations[] = {
     {"mov", cw_ptx_mov},
+    {"lop3", cw_ptx_lop3},
     {"ld", cw_ptx_ld},
     {"ldu", cw_ptx_ld},
     {"st", cw_ptx_st},
@@ -20,6 +21,8 @@ static const struct {
     {"isspacep", cw_ptx_isspacep},
     {"prefetch", cw_ptx_prefetch},
     {"prefetchu", cw_ptx_prefetch},
+    {"applypriority", cw_ptx_line_hint},
+    {"discard", cw_ptx_line_hint},
     {"createpolicy", cw_ptx_createpolicy},
     {"bra", cw_ptx_bra},
     {"brx", cw_ptx_brx},

@@ -233,15 +233,16 @@ bool cw_ptx_is_video(const ptx_statement *statement);
 
 // Each translates the statement in hand.
 typedef void ptx_translation(ptx_translator *t);
-ptx_translation cw_ptx_form, cw_ptx_mov;                                            // arithmetic.c
-ptx_translation cw_ptx_ld, cw_ptx_st, cw_ptx_atom, cw_ptx_red, cw_ptx_fence;        // memory.c
-ptx_translation cw_ptx_cvta, cw_ptx_isspacep, cw_ptx_prefetch, cw_ptx_createpolicy; // addresses.c
-ptx_translation cw_ptx_bra, cw_ptx_brx, cw_ptx_ret, cw_ptx_exit, cw_ptx_trap;       // flow.c
-ptx_translation cw_ptx_call;                                                        // calls.c
-ptx_translation cw_ptx_alloca, cw_ptx_stacksave, cw_ptx_stackrestore;               // stack.c
-ptx_translation cw_ptx_bar, cw_ptx_nanosleep, cw_ptx_pmevent;                       // barriers.c
-ptx_translation cw_ptx_ldmatrix, cw_ptx_stmatrix;                                   // matrices.c
-ptx_translation cw_ptx_wmma;                                                        // wmma.c
-ptx_translation cw_ptx_video;                                                       // video.c
+ptx_translation cw_ptx_form, cw_ptx_mov, cw_ptx_lop3;                         // arithmetic.c
+ptx_translation cw_ptx_ld, cw_ptx_st, cw_ptx_atom, cw_ptx_red, cw_ptx_fence;  // memory.c
+ptx_translation cw_ptx_cvta, cw_ptx_isspacep;                                 // addresses.c
+ptx_translation cw_ptx_prefetch, cw_ptx_line_hint, cw_ptx_createpolicy;       // addresses.c
+ptx_translation cw_ptx_bra, cw_ptx_brx, cw_ptx_ret, cw_ptx_exit, cw_ptx_trap; // flow.c
+ptx_translation cw_ptx_call;                                                  // calls.c
+ptx_translation cw_ptx_alloca, cw_ptx_stacksave, cw_ptx_stackrestore;         // stack.c
+ptx_translation cw_ptx_bar, cw_ptx_nanosleep, cw_ptx_pmevent;                 // barriers.c
+ptx_translation cw_ptx_ldmatrix, cw_ptx_stmatrix;                             // matrices.c
+ptx_translation cw_ptx_wmma;                                                  // wmma.c
+ptx_translation cw_ptx_video;                                                 // video.c
 
 #endif

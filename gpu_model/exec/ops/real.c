@@ -98,6 +98,8 @@ const cw_handler_row FAMILY(real)[] = {
     ROUNDED_ROWS(MAD, fma),
     ROUNDED_ROWS(DIV, div),
     ROUNDED_ROWS(RCP, rcp),
+    // ptxas takes .ftz here, and ignores it.
+    ROW(RCP, T_F64, rcp_modified_f64, .modes = MODE(NONE), .roundings = R_IEEE, .flags = F_FTZ),
     ROUNDED_ROWS(SQRT, sqrt),
     PLAIN_ROWS(ABS, abs),
     PLAIN_ROWS(NEG, neg),
