@@ -4,8 +4,8 @@ import harness
 
 
 class CompiledByNvcc(harness.TestCase):
-    def assert_passes(self, name, *flags):
-        program = harness.cuda_program(f"tests/programs/{name}.cu", *flags, arch="sm_80")
+    def assert_passes(self, name, *flags, arch="sm_80"):
+        program = harness.cuda_program(f"tests/programs/{name}.cu", *flags, arch=arch)
         for options in [], ["--functional"]:
             result = self.cowarp("run", *options, "--", program)
             self.assertEqual(self.assert_ok(result).stdout, f"PASS {name}\n", result)
@@ -21,3 +21,6 @@ class CompiledByNvcc(harness.TestCase):
 
     def test_recursion_and_calls_through_pointers_in_debug_code(self):
         self.assert_passes("calls", "-G")
+
+    def test_matrix_transfers_feed_the_tensor_cores(self):
+        self.assert_passes("matrices", "-O2", arch="sm_90")
