@@ -75,7 +75,8 @@ static void call_undefined(ptx_translator *t, const char *name)
     else if (!t->frame.plan->is_named)
         cw_ptx_put_trap(t, CW_TRAP_UNDEFINED_CALL);
     else
-        cw_ptx_unsupported(t->site, "%s is not defined in this module", name);
+        cw_ptx_unsupported(t->site, "%s is not defined in this module%s", name,
+                           strcmp(name, "vprintf") == 0 ? " (device printf is not supported)" : "");
 }
 
 static const ptx_function *find_function(ptx_translator *t, const ptx_operand *operand)
