@@ -171,9 +171,9 @@ static void run_on(unsigned long calls)
 }
 
 // Attends to the device while the program runs its own code.
-static void *watch(void *unused)
+static void *watch(void *running)
 {
-    (void)unused;
+    sem_post(running);
     for (bool open = true; open;) {
         unsigned long calls = process.calls;
         struct timespec deadline = after_quiet_spell(CLOCK_MONOTONIC);
@@ -191,13 +191,19 @@ static void *watch(void *unused)
     return NULL;
 }
 
+// It is waited for, because a starting thread holds the allocator's locks, and a child that the
+// program forked just then could inherit them held.
 static bool start_watcher(cw_error *error)
 {
+    static sem_t running;
+    sem_init(&running, 0, 0);
     pthread_t watcher;
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(&watcher, NULL, watch, NULL) == 0;
+    bool started = pthread_create(&watcher, NULL, watch, &running) == 0;
+    while (started && sem_wait(&running) != 0)
+        continue;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (started)
         pthread_detach(watcher);
