@@ -5,7 +5,7 @@
 #include "gpu_model/core/scheduler.h"
 #include "gpu_model/engine/clock.h"
 
-enum { LONGEST_RUN = 64, MOST_SUBCORES = 8, PS_PER_NS = 1000 };
+enum { LONGEST_RUN = 64, MOST_SUBCORES = 8 };
 
 // The scoreboard's entry for the register that a step will wait for longest.
 static cw_time latest_entry(const cw_resident *warp, const cw_step *step)
@@ -150,12 +150,12 @@ static bool execute(cw_sm *sm, cw_resident *warp, uint32_t lanes, cw_time now)
     switch (inst->kind) {
     case CW_INST_FENCE: return fence(sm, warp, inst, now);
     case CW_INST_CLOCK:
-        cw_warp_read_clock(values, lanes, now, cw_clock_ps(clock, now) / PS_PER_NS);
+        cw_warp_read_clock(values, lanes, now, cw_clock_ps(clock, now) / CW_PS_PER_NS);
         return true;
     case CW_INST_SLEEP:
-        cw_resident_delay(warp,
-                          now + cw_clock_cycle(clock, cw_warp_sleep_ns(values, lanes) * PS_PER_NS),
-                          CW_STALL_SLEEP);
+        cw_resident_delay(
+            warp, now + cw_clock_cycle(clock, cw_warp_sleep_ns(values, lanes) * CW_PS_PER_NS),
+            CW_STALL_SLEEP);
         cw_subcore_suspend(warp->subcore, warp);
         return true;
     default:

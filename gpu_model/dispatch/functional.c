@@ -9,7 +9,6 @@ enum {
     WARP_TURN = 1024, // instructions
     SLICE = 16384,    // instructions before the caller gets a look in
     PATIENCE = 64,    // turns, for each resident block, before their number is doubled
-    PS_PER_NS = 1000,
 };
 
 bool cw_functional_init(cw_functional *run, const cw_grid *grid, uint64_t most_resident,
@@ -35,10 +34,10 @@ static void execute(cw_functional *run, cw_warp *warp, uint32_t lanes, cw_counte
     switch (warp->insts[warp->pc].kind) {
     case CW_INST_FENCE: break;
     case CW_INST_SLEEP:
-        run->cycle += cw_clock_cycle(clock, cw_warp_sleep_ns(warp, lanes) * PS_PER_NS);
+        run->cycle += cw_clock_cycle(clock, cw_warp_sleep_ns(warp, lanes) * CW_PS_PER_NS);
         break;
     case CW_INST_CLOCK:
-        cw_warp_read_clock(warp, lanes, run->cycle, cw_clock_ps(clock, run->cycle) / PS_PER_NS);
+        cw_warp_read_clock(warp, lanes, run->cycle, cw_clock_ps(clock, run->cycle) / CW_PS_PER_NS);
         break;
     default: {
         cw_access access;

@@ -4,6 +4,7 @@
 
 #include "gpu_model/basics.h"
 
+#define CW_PS_PER_NS 1000ULL
 #define CW_PS_PER_MS 1000000000ULL
 
 typedef struct cw_clock {

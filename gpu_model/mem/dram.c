@@ -40,7 +40,6 @@ struct cw_dram {
     uint64_t submitted;
     cw_time now, next_cycle;
     cw_dram_banks device;
-    cw_dram_counters counters;
 };
 
 cw_dram *cw_dram_create(const cw_config *config)
@@ -169,7 +168,6 @@ static void retire(cw_dram *dram, request *done, cw_time data_end)
         dram->busy_banks[done->kind] &= ~(1ULL << done->bank);
     dram->queued[done->kind]--;
     dram->served++;
-    ++*(done->kind == CW_MEMORY_READ ? &dram->counters.reads : &dram->counters.writes);
     done->event.cycle = data_end;
     cw_list_append(&dram->answered, &done->event);
     choose_next(dram, done->kind, done->bank);
@@ -227,7 +225,6 @@ static void issue(cw_dram *dram, request *asked)
             retire(dram, asked, data_end);
     } else {
         cw_dram_row_command(&dram->device, asked->bank, asked->row, dram->now);
-        dram->counters.activates = dram->device.activates;
         choose_next_in_banks(dram, 1ULL << asked->bank);
     }
 }
@@ -290,9 +287,4 @@ bool cw_dram_take(cw_dram *dram, cw_memory_response *response)
     };
     cw_pool_give(&dram->requests, done);
     return true;
-}
-
-const cw_dram_counters *cw_dram_report(const cw_dram *dram)
-{
-    return &dram->counters;
 }

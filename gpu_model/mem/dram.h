@@ -8,11 +8,6 @@
 
 typedef struct cw_dram cw_dram;
 
-typedef struct cw_dram_counters {
-    uint64_t reads, writes; // requests answered
-    uint64_t activates;
-} cw_dram_counters;
-
 // Returns NULL if the host has no memory. Only the `dram.` keys are used.
 cw_dram *cw_dram_create(const cw_config *config);
 void cw_dram_destroy(cw_dram *dram);
@@ -29,7 +24,5 @@ void cw_dram_run(cw_dram *dram, cw_time bound_ps);
 
 // Takes the oldest answer. Its stamp includes dram.link_latency; stamps never decrease.
 bool cw_dram_take(cw_dram *dram, cw_memory_response *response);
-
-const cw_dram_counters *cw_dram_report(const cw_dram *dram);
 
 #endif
