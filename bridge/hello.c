@@ -1,6 +1,8 @@
 #include "bridge/hello.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #define PROTOCOL_NAME "cowarp"
@@ -33,6 +35,11 @@ const char *cw_role_name(Cowarp__Hello__Role role)
     }
 }
 
+const char *cw_client_name(const cw_link_terms *terms)
+{
+    return terms->client_name[0] ? terms->client_name : cw_role_name(GPU);
+}
+
 cw_hello cw_hello_make(cw_link_end end, const cw_link_terms *terms)
 {
     cw_hello hello = COWARP__HELLO__INIT;
@@ -45,7 +52,22 @@ cw_hello cw_hello_make(cw_link_end end, const cw_link_terms *terms)
     hello.first_channel = terms->first_channel;
     hello.all_channels = terms->all_channels;
     hello.adaptable = terms->adaptable;
+    hello.may_share = end == CW_GPU_TO_MEMORY;
+    hello.client = terms->client;
+    hello.client_name = (char *)terms->client_name;
+    hello.clients = end == CW_MEMORY_TO_GPU ? terms->clients : 0;
+    hello.eager = terms->eager || hello.clients > 1;
     return hello;
+}
+
+// The name ends up in messages and in JSON.
+void cw_hello_take_client(cw_link_terms *terms, const cw_hello *hello)
+{
+    terms->client = hello->client;
+    (void)snprintf(terms->client_name, sizeof terms->client_name, "%s", hello->client_name);
+    for (char *letter = terms->client_name; *letter; letter++)
+        if (!isascii(*letter) || !isprint(*letter))
+            *letter = '?';
 }
 
 bool cw_frame_is_hello(const cw_frame *frame)
@@ -54,14 +76,19 @@ bool cw_frame_is_hello(const cw_frame *frame)
            strcmp(frame->hello->protocol, PROTOCOL_NAME) == 0;
 }
 
+static const char *name_of(Cowarp__Hello__Role role, const cw_link_terms *terms)
+{
+    return role == GPU ? cw_client_name(terms) : cw_role_name(role);
+}
+
 // Adds to the error's text if the two figures differ.
-static void compare(const cw_end_traits *traits, const char *what, uint64_t ours, uint64_t theirs,
-                    cw_error *error)
+static void compare(const cw_end_traits *traits, const cw_link_terms *terms, const char *what,
+                    uint64_t ours, uint64_t theirs, cw_error *error)
 {
     if (ours != theirs)
         cw_fail_more(error, "%s%s is %" PRIu64 " at the %s but %" PRIu64 " at the %s",
-                     error->text[0] ? "; " : "", what, ours, cw_role_name(traits->role), theirs,
-                     cw_role_name(traits->peer_role));
+                     error->text[0] ? "; " : "", what, ours, name_of(traits->role, terms), theirs,
+                     name_of(traits->peer_role, terms));
 }
 
 static bool agree_on_host_link(const cw_end_traits *traits, cw_link_terms *terms,
@@ -73,7 +100,7 @@ static bool agree_on_host_link(const cw_end_traits *traits, cw_link_terms *terms
         return cw_fail(error, "a latency of %" PRIu64 " ps is impossible", theirs->latency_ps);
     if (terms->latency_ps == 0)
         terms->latency_ps = theirs->latency_ps;
-    compare(traits, "host.latency in ps", terms->latency_ps, theirs->latency_ps, error);
+    compare(traits, terms, "host.latency in ps", terms->latency_ps, theirs->latency_ps, error);
     return !error->text[0];
 }
 
@@ -97,16 +124,22 @@ static bool adopt_memorys_terms(cw_link_terms *terms, const cw_hello *theirs, cw
     return check_possible(terms, error);
 }
 
-static bool adopt_gpus_terms(cw_link_terms *terms, const cw_hello *theirs, cw_error *error)
+static bool fill_in_terms(cw_link_terms *terms, const cw_hello *theirs, cw_error *error)
 {
-    if (terms->all_channels && terms->all_channels == theirs->all_channels)
-        terms->channels = 0;
 #define X(field, keys) terms->field = terms->field ? terms->field : theirs->field;
     CW_LINK_TERMS(X)
 #undef X
+    return check_possible(terms, error);
+}
+
+static bool adopt_gpus_terms(cw_link_terms *terms, const cw_hello *theirs, cw_error *error)
+{
+    cw_hello_take_client(terms, theirs);
+    if (terms->all_channels && terms->all_channels == theirs->all_channels)
+        terms->channels = 0;
     terms->first_channel = theirs->first_channel;
     terms->all_channels = theirs->all_channels;
-    if (!check_possible(terms, error))
+    if (!fill_in_terms(terms, theirs, error))
         return false;
     if (terms->all_channels &&
         (terms->all_channels > MOST_CHANNELS || theirs->channels > terms->all_channels ||
@@ -121,7 +154,8 @@ static bool adopt_gpus_terms(cw_link_terms *terms, const cw_hello *theirs, cw_er
 static void advise_on_size(const cw_link_terms *memory, const cw_hello *gpu, cw_error *error)
 {
     const uint64_t mebibyte = 1 << 20;
-    if ((memory->channels != gpu->channels || memory->channel_bytes != gpu->channel_bytes) &&
+    if (gpu->channels &&
+        (memory->channels != gpu->channels || memory->channel_bytes != gpu->channel_bytes) &&
         memory->channel_bytes % mebibyte == 0)
         cw_fail_more(error,
                      "; to fit the GPU to it, --set dram.channels=%" PRIu64
@@ -133,7 +167,7 @@ bool cw_hello_agree(cw_link_end end, cw_link_terms *terms, const cw_hello *their
 {
     const cw_end_traits *traits = cw_end_traits_of(end);
     error->text[0] = '\0';
-    compare(traits, "the protocol version", CW_PROTOCOL_VERSION, theirs->version, error);
+    compare(traits, terms, "the protocol version", CW_PROTOCOL_VERSION, theirs->version, error);
     if (error->text[0])
         return false;
     if (theirs->role != traits->peer_role)
@@ -146,9 +180,15 @@ bool cw_hello_agree(cw_link_end end, cw_link_terms *terms, const cw_hello *their
         return false;
     if (traits->role == MEMORY && theirs->adaptable)
         return true;
+    if (traits->role == GPU)
+        terms->clients = theirs->clients;
     if (terms->adaptable)
         return adopt_memorys_terms(terms, theirs, error);
-#define X(field, keys) compare(traits, keys, terms->field, theirs->field, error);
+    if (traits->role == GPU && !fill_in_terms(terms, theirs, error))
+        return false;
+#define X(field, keys)                       \
+    if (theirs->field || !theirs->may_share) \
+        compare(traits, terms, keys, terms->field, theirs->field, error);
     CW_LINK_TERMS(X)
 #undef X
     if (terms->all_channels && terms->channels != theirs->channels)

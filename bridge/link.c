@@ -3,6 +3,7 @@
 #include "bridge/link_state.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 // A frame this large leaves at once, so that one more message of any size still fits the limit.
@@ -10,8 +11,14 @@ enum { FULL_FRAME_BYTES = 4 << 20 };
 
 bool cw_link_fail(const cw_link *link, cw_error *error, const char *what)
 {
-    return cw_fail(error, "the %s at %s %s", cw_role_name(link->traits->peer_role),
-                   link->setup.endpoint, what);
+    const cw_link_setup *setup = &link->setup;
+    const bool has_client = setup->end == CW_MEMORY_TO_GPU;
+    const char *name =
+        has_client ? cw_client_name(&setup->terms) : cw_role_name(link->traits->peer_role);
+    if (has_client && setup->terms.clients > 1)
+        return cw_fail(error, "client %" PRIu32 " (%s) at %s %s", setup->terms.client, name,
+                       setup->endpoint, what);
+    return cw_fail(error, "the %s at %s %s", name, setup->endpoint, what);
 }
 
 bool cw_fail_with_peer_text(cw_error *error, const char *text)
@@ -45,7 +52,7 @@ bool cw_link_send_frame(cw_link *link, cw_frame *frame, cw_error *error)
     frame->run_id = link->run_id;
     frame->sequence = link->frames_sent++;
     bool sent = cw_outbox_append(outbox, frame, error) &&
-                cw_wire_send(link->wire, outbox->data, outbox->bytes, error) &&
+                cw_wire_send(link->wire, link->seat, outbox->data, outbox->bytes, error) &&
                 cw_link_record(link, true, outbox->data, outbox->bytes, error);
     cw_outbox_clear(outbox);
     return sent;
@@ -87,8 +94,13 @@ bool cw_link_promise(cw_link *link, cw_time wake_ps, cw_error *error)
 
 bool cw_link_next_packet(cw_link *link, bool wait, cw_wire_packet *packet)
 {
-    for (; cw_wire_receive(link->wire, wait, packet); wait = false) {
-        if (packet->from_peer)
+    if (link->handed) {
+        *packet = *link->handed;
+        link->handed = NULL;
+        return true;
+    }
+    for (; !link->switched && cw_wire_receive(link->wire, wait, packet); wait = false) {
+        if (packet->seat != CW_STRANGER)
             return true;
         cw_link_turn_away(link, packet, "it is already serving another peer");
     }
@@ -153,7 +165,7 @@ cw_link_news cw_link_receive(cw_link *link, bool wait, cw_message *message, cw_e
                 return CW_LINK_FAILED;
             if (!fill_inbox(link, &packet, error))
                 return breach(link, error);
-        } else if (cw_wire_peer_is_gone(link->wire)) {
+        } else if (!link->switched && cw_wire_peer_is_gone(link->wire, 0)) {
             cw_link_describe_loss(link, error);
             return CW_LINK_FAILED;
         } else {
@@ -166,7 +178,7 @@ cw_link_news cw_link_receive(cw_link *link, bool wait, cw_message *message, cw_e
 
 bool cw_link_watch(cw_link *link, cw_error *error)
 {
-    if (!cw_wire_peer_is_gone(link->wire))
+    if (!cw_wire_peer_is_gone(link->wire, 0))
         return true;
     cw_message dropped; // a goodbye, which explains more, may lie behind these
     while (cw_link_receive(link, false, &dropped, error) == CW_LINK_MESSAGE)

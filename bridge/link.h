@@ -23,11 +23,15 @@ typedef struct cw_link_setup {
     const atomic_int *interrupt; // long waits end soon after this becomes nonzero
     cw_key_files keys;           // these and the path are used only while the link is opened
     const char *record_path;     // where to record its frames, or NULL
+    size_t record_index;         // among several links that have one path; see record_file.h
 } cw_link_setup;
 
 // Binds, or starts to connect.
 cw_link *cw_link_open(const cw_link_setup *setup, cw_error *error);
 void cw_link_close(cw_link *link);
+
+// Before the greeting: makes the link eager (see sync.h).
+void cw_link_ask_for_promises(cw_link *link);
 
 // Works on the greeting for a moment. Fails on a mismatch, a refusal or the time-out.
 bool cw_link_greet(cw_link *link, cw_error *error);

@@ -3,9 +3,6 @@
 #include "bridge/link_state.h"
 #include "bridge/wall_clock.h"
 
-// How long a failing end waits for a peer that may be busy, stopped or deaf.
-enum { IMPATIENT_MS = 2000 };
-
 _Static_assert((int)CW_LEAVE_INTERRUPTED == (int)COWARP__GOODBYE__REASON__INTERRUPTED &&
                    (int)CW_LEAVE_FAILED == (int)COWARP__GOODBYE__REASON__FAILED,
                "the numbers on the wire are ours");
@@ -66,7 +63,7 @@ bool cw_link_describe_loss(cw_link *link, cw_error *error)
     return cw_link_fail(link, error, "is gone: the connection closed without a goodbye");
 }
 
-static bool send_goodbye(cw_link *link, const cw_goodbye *goodbye, cw_error *error)
+bool cw_link_send_goodbye(cw_link *link, const cw_goodbye *goodbye, cw_error *error)
 {
     if (goodbye->reason != CW_LEAVE_DONE)
         cw_blame_note(CW_BLAME_SELF);
@@ -77,13 +74,14 @@ static bool send_goodbye(cw_link *link, const cw_goodbye *goodbye, cw_error *err
 }
 
 // Whatever else the peer still sends no longer matters, so it is not checked.
-static void look_for_goodbye(cw_link *link, const cw_wire_packet *packet)
+bool cw_link_look_for_goodbye(cw_link *link, const cw_wire_packet *packet, cw_error *error)
 {
     cw_frame *frame = cw_frame_parse(packet->data, packet->bytes);
     link->frames_received++;
     if (frame && frame->goodbye && frame->run_id == link->run_id)
         cw_link_note_goodbye(link, frame->goodbye);
     cw_frame_free(frame);
+    return cw_link_record(link, false, packet->data, packet->bytes, error);
 }
 
 static bool await_goodbye(cw_link *link, cw_leaving reason, cw_error *error)
@@ -96,13 +94,12 @@ static bool await_goodbye(cw_link *link, cw_leaving reason, cw_error *error)
     while (!link->peer_left) {
         cw_wire_packet packet;
         if (cw_link_next_packet(link, true, &packet)) {
-            look_for_goodbye(link, &packet);
-            if (!cw_link_record(link, false, packet.data, packet.bytes, error))
+            if (!cw_link_look_for_goodbye(link, &packet, error))
                 return false;
-        } else if (cw_wire_peer_is_gone(link->wire)) {
+        } else if (cw_wire_peer_is_gone(link->wire, 0)) {
             return reason != CW_LEAVE_DONE || cw_link_describe_loss(link, error);
         }
-        if ((!patient || *link->setup.interrupt) && cw_wall_ms() - started_ms >= IMPATIENT_MS)
+        if ((!patient || *link->setup.interrupt) && cw_wall_ms() - started_ms >= CW_IMPATIENT_MS)
             return true;
     }
     return reason != CW_LEAVE_DONE || cw_link_check_left_in_order(link, error);
@@ -127,6 +124,6 @@ bool cw_link_leave(cw_link *link, const cw_goodbye *goodbye, cw_error *error)
     if (link->peer_gone)
         return true;
     bool acknowledges = link->peer_left;
-    return send_goodbye(link, goodbye, error) &&
+    return cw_link_send_goodbye(link, goodbye, error) &&
            (acknowledges || await_goodbye(link, goodbye->reason, error));
 }

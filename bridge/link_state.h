@@ -1,4 +1,5 @@
-// What the three phases of a link share: link_greeting.c, link.c and link_goodbye.c.
+// What the three phases of a link share: link_greeting.c, link.c and link_goodbye.c; and
+// switchboard.c, which puts several links on one wire.
 #ifndef CW_LINK_STATE_H
 #define CW_LINK_STATE_H
 
@@ -12,6 +13,10 @@ struct cw_link {
     cw_link_setup setup;
     const cw_end_traits *traits;
     cw_wire *wire;
+    // A switchboard owns the wire, reads it, and hands each link its packets one at a time.
+    bool switched;
+    unsigned seat;
+    const cw_wire_packet *handed;
     cw_ledger *ledger;
     cw_sync sync;
     cw_record_writer recorder;
@@ -25,6 +30,19 @@ struct cw_link {
     size_t inbox_taken;
     cw_outbox outbox;
 };
+
+// A link that has no wire yet, and does not record.
+cw_link *cw_link_create(const cw_link_setup *setup, cw_error *error);
+
+// Returns NULL if the packet is no hello.
+cw_frame *cw_link_parse_hello(const cw_wire_packet *packet);
+
+// A listener's two answers to the hello of its adopted peer. The refusal always fails.
+bool cw_link_accept(cw_link *link, const cw_frame *hello, cw_error *error);
+bool cw_link_refuse(cw_link *link, const cw_frame *hello, const char *why, cw_error *error);
+
+// Fails once the time for the greeting is up, or ZeroMQ's handshake has been refused.
+bool cw_link_check_patience(const cw_link *link, cw_error *error);
 
 // Starts an error with "the ROLE at ENDPOINT " and goes on with `what`. Returns false.
 bool cw_link_fail(const cw_link *link, cw_error *error, const char *what);
@@ -52,6 +70,14 @@ Cowarp__Goodbye cw_goodbye_body(const cw_goodbye *goodbye);
 
 // Its message is kept in `words`, which must be empty.
 cw_goodbye cw_goodbye_of(const Cowarp__Goodbye *goodbye, cw_error *words);
+
+// How long a failing end waits for a peer that may be busy, stopped or deaf.
+enum { CW_IMPATIENT_MS = 2000 };
+
+bool cw_link_send_goodbye(cw_link *link, const cw_goodbye *goodbye, cw_error *error);
+
+// After this end's goodbye: records the packet, and notes it if it is the peer's.
+bool cw_link_look_for_goodbye(cw_link *link, const cw_wire_packet *packet, cw_error *error);
 
 void cw_link_note_goodbye(cw_link *link, const Cowarp__Goodbye *goodbye);
 bool cw_link_describe_goodbye(const cw_link *link, cw_error *error);

@@ -5,7 +5,7 @@
 #include "gpu_model/host_port.h"
 #include "gpu_model/memory_port.h"
 
-enum { CW_PROTOCOL_VERSION = 1 };
+enum { CW_PROTOCOL_VERSION = 1, CW_MAX_CLIENTS = 64, CW_CLIENT_NAME_BYTES = 32 };
 
 // Stamps are below this, about 13 days, so that sums of times cannot overflow.
 #define CW_STAMP_LIMIT (1ULL << 60)
@@ -34,7 +34,7 @@ typedef union cw_message {
     X(outstanding, "dram.outstanding")
 
 // What both ends must agree on. A host link has only a latency, which the host may leave 0. A
-// memory may leave any of them 0, and then takes the GPU's.
+// memory or its client may leave any of them 0, and then takes the other's.
 typedef struct cw_link_terms {
 #define X(field, keys) uint64_t field;
     CW_LINK_TERMS(X)
@@ -43,6 +43,11 @@ typedef struct cw_link_terms {
     // memory that states `all_channels` is ready to serve any share of so many.
     uint64_t first_channel, all_channels;
     bool adaptable; // at a GPU: these give way to whatever figures the memory has
+    // Who the client of a memory is. The name is empty for a GPU.
+    uint32_t client;
+    char client_name[CW_CLIENT_NAME_BYTES];
+    uint32_t clients; // of a shared memory; otherwise 0
+    bool eager;       // this end asks for every promise, in both directions
 } cw_link_terms;
 
 #endif

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -56,6 +57,14 @@ bool cw_record_create(cw_record_writer *writer, const char *path, cw_error *erro
         return cw_fail(error, "cannot record to %s: %s", path, strerror(errno));
     const file_head head = {MAGIC, htole32(FORMAT)};
     return write_all(writer, &head, sizeof head, error);
+}
+
+bool cw_record_create_numbered(cw_record_writer *writer, const char *path, size_t index,
+                               cw_error *error)
+{
+    char numbered[PATH_MAX + 32];
+    (void)snprintf(numbered, sizeof numbered, "%s.%zu", path, index + 1);
+    return cw_record_create(writer, index ? numbered : path, error);
 }
 
 // After a failure, which has been reported, the goodbye must still be able to leave.

@@ -25,6 +25,9 @@ typedef struct cw_record_writer {
 } cw_record_writer;
 
 bool cw_record_create(cw_record_writer *writer, const char *path, cw_error *error);
+// For one of several links: the first is recorded in `path`, the second in `path`.2, and so on.
+bool cw_record_create_numbered(cw_record_writer *writer, const char *path, size_t index,
+                               cw_error *error);
 bool cw_record_write(cw_record_writer *writer, cw_side sender, const uint8_t *frame, size_t bytes,
                      cw_error *error);
 // Marks the file as complete, unless a write has failed.

@@ -31,7 +31,7 @@ bool cw_sync_owes(const cw_sync *sync, cw_time next_ps)
     if (next_ps == sync->told.next_ps && sync->received == sync->told.seen)
         return false;
     // A peer with nothing to do needs no bound, but "never" lets it recognise a deadlock.
-    return cw_sync_bound(sync) != CW_NEVER || next_ps == CW_NEVER;
+    return sync->eager || cw_sync_bound(sync) != CW_NEVER || next_ps == CW_NEVER;
 }
 
 cw_promise cw_sync_tell(cw_sync *sync, cw_time next_ps)

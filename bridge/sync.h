@@ -23,9 +23,10 @@ typedef struct cw_unseen {
 
 enum { CW_UNSEEN_GROUPS = 16 };
 
-// All zeros but for reply_latency_ps is the state after the hello.
+// All zeros but for the first two is the state after the hello.
 typedef struct cw_sync {
     cw_time reply_latency_ps; // from the peer to this end
+    bool eager;               // an idle peer, too, has use for promises: it passes them on
     cw_promise heard, told;
     uint64_t received, sent;
     uint64_t sent_when_told;

@@ -25,6 +25,13 @@ typedef struct route {
     size_t bytes;
 } route;
 
+typedef struct peer {
+    route route;
+    bool adopted, lost;
+    uint64_t lost_ms;
+    int descriptor;
+} peer;
+
 struct cw_wire {
     cw_zmq_library zmq;
     cw_endpoint endpoint;
@@ -33,13 +40,13 @@ struct cw_wire {
     cw_curve curve;
     cw_rebuff rebuff;
     zmq_msg_t message; // the last packet
-    route sender, peer;
+    route sender;
     bool newly_connected, disconnected; // the latest news, at the end that connects
-    bool adopted, lost;
-    uint64_t lost_ms, watched_ms;
+    peer peers[CW_MAX_CLIENTS];
+    unsigned seats, adopted;
+    uint64_t watched_ms;
     // The monitor names connections by descriptor, and may report on one before its first frame
     // has been read.
-    int peer_descriptor;
     bool closed[TRACKED_DESCRIPTORS];
 };
 
@@ -103,6 +110,7 @@ static cw_wire *open_wire(const cw_endpoint *endpoint, const cw_key_files *keys,
     wire->zmq = zmq;
     wire->endpoint = *endpoint;
     wire->listens = listens;
+    wire->seats = 1;
     (void)wire->zmq.msg_init(&wire->message);
     if (!cw_keyring_load(&wire->curve.ring, keys, listens, error)) {
         cw_wire_close(wire);
@@ -119,7 +127,8 @@ static cw_wire *open_wire(const cw_endpoint *endpoint, const cw_key_files *keys,
     return NULL;
 }
 
-cw_wire *cw_wire_listen(const char *endpoint, const cw_key_files *keys, cw_error *error)
+cw_wire *cw_wire_listen(const char *endpoint, const cw_key_files *keys, unsigned seats,
+                        cw_error *error)
 {
     cw_endpoint parsed;
     if (!cw_endpoint_parse(&parsed, endpoint, error) ||
@@ -127,8 +136,10 @@ cw_wire *cw_wire_listen(const char *endpoint, const cw_key_files *keys, cw_error
         !cw_endpoint_resolve(&parsed, error))
         return NULL;
     cw_wire *wire = open_wire(&parsed, keys, true, error);
-    if (wire)
+    if (wire) {
+        wire->seats = seats;
         cw_endpoint_claim(&wire->endpoint);
+    }
     return wire;
 }
 
@@ -144,11 +155,11 @@ const char *cw_wire_transport(const cw_wire *wire)
     return wire->endpoint.transport;
 }
 
-static void lose_peer(cw_wire *wire)
+static void lose_peer(peer *one)
 {
-    if (!wire->lost)
-        wire->lost_ms = cw_wall_ms();
-    wire->lost = true;
+    if (!one->lost)
+        one->lost_ms = cw_wall_ms();
+    one->lost = true;
 }
 
 static void note_rebuff(cw_wire *wire, uint16_t event, uint32_t detail)
@@ -177,8 +188,9 @@ static void note_event(cw_wire *wire, uint16_t event, uint32_t descriptor)
     } else if (descriptor < TRACKED_DESCRIPTORS) {
         wire->closed[descriptor] = closed;
     }
-    if (closed && wire->adopted && (!wire->listens || (int)descriptor == wire->peer_descriptor))
-        lose_peer(wire);
+    for (peer *one = wire->peers; closed && one < wire->peers + wire->seats; one++)
+        if (one->adopted && (!wire->listens || (int)descriptor == one->descriptor))
+            lose_peer(one);
 }
 
 // An event has two parts: a 16-bit number with a 32-bit value, and then an address.
@@ -204,7 +216,7 @@ static void receive_next_part(cw_wire *wire)
         continue;
 }
 
-// Before there is a peer, a new connection is as much worth waking for as a frame.
+// While a seat is free, a new connection is as much worth waking for as a frame.
 static void wait_for_frame_or_event(cw_wire *wire)
 {
     zmq_pollitem_t items[] = {{.socket = wire->socket, .events = ZMQ_POLLIN},
@@ -214,21 +226,29 @@ static void wait_for_frame_or_event(cw_wire *wire)
     read_events(wire);
 }
 
+static unsigned seat_of(const cw_wire *wire, const route *sender)
+{
+    for (const peer *one = wire->peers; one < wire->peers + wire->seats; one++)
+        if (one->adopted && sender->bytes == one->route.bytes &&
+            memcmp(sender->id, one->route.id, sender->bytes) == 0)
+            return (unsigned)(one - wire->peers);
+    return CW_STRANGER;
+}
+
 bool cw_wire_receive(cw_wire *wire, bool wait, cw_wire_packet *packet)
 {
-    if (wait && !wire->adopted)
+    const bool full = wire->adopted == wire->seats;
+    if (wait && !full)
         wait_for_frame_or_event(wire);
-    if (wire->zmq.msg_recv(&wire->message, wire->socket, wait && wire->adopted ? 0 : ZMQ_DONTWAIT) <
-        0)
+    if (wire->zmq.msg_recv(&wire->message, wire->socket, wait && full ? 0 : ZMQ_DONTWAIT) < 0)
         return false;
 
-    *packet = (cw_wire_packet){.from_peer = true};
+    *packet = (cw_wire_packet){0};
     if (wire->listens) {
         route *sender = &wire->sender;
         sender->bytes = cw_min(wire->zmq.msg_size(&wire->message), MAX_ROUTE_BYTES);
         memcpy(sender->id, wire->zmq.msg_data(&wire->message), sender->bytes);
-        packet->from_peer = wire->adopted && sender->bytes == wire->peer.bytes &&
-                            memcmp(sender->id, wire->peer.id, sender->bytes) == 0;
+        packet->seat = seat_of(wire, sender);
         receive_next_part(wire);
     }
     packet->one_part = !wire->zmq.msg_more(&wire->message);
@@ -247,22 +267,24 @@ bool cw_wire_newly_connected(cw_wire *wire)
     return connected;
 }
 
-void cw_wire_adopt(cw_wire *wire)
+void cw_wire_adopt(cw_wire *wire, unsigned seat)
 {
     read_events(wire);
-    wire->adopted = true;
-    wire->peer = wire->sender;
-    wire->peer_descriptor = wire->zmq.msg_get(&wire->message, ZMQ_SRCFD);
-    unsigned index = (unsigned)wire->peer_descriptor;
+    wire->adopted++;
+    peer *one = &wire->peers[seat];
+    *one = (peer){.route = wire->sender,
+                  .adopted = true,
+                  .descriptor = wire->zmq.msg_get(&wire->message, ZMQ_SRCFD)};
+    unsigned index = (unsigned)one->descriptor;
     if (wire->listens ? index < TRACKED_DESCRIPTORS && wire->closed[index] : wire->disconnected)
-        lose_peer(wire);
+        lose_peer(one);
 }
 
-bool cw_wire_peer_is_gone(cw_wire *wire)
+bool cw_wire_peer_is_gone(cw_wire *wire, unsigned seat)
 {
     uint64_t now_ms = cw_wall_ms();
-    if (wire->lost)
-        return now_ms - wire->lost_ms >= LAST_FRAMES_MS;
+    if (wire->peers[seat].lost)
+        return now_ms - wire->peers[seat].lost_ms >= LAST_FRAMES_MS;
     if (now_ms - wire->watched_ms >= CW_WIRE_WAIT_MS)
         read_events(wire);
     return false;
@@ -281,8 +303,9 @@ static bool send_part(cw_wire *wire, const void *data, size_t bytes, int flags)
     return false;
 }
 
-static bool send_to(cw_wire *wire, const route *to, const void *data, size_t bytes, cw_error *error)
+bool cw_wire_send(cw_wire *wire, unsigned seat, const void *data, size_t bytes, cw_error *error)
 {
+    const route *to = seat == CW_STRANGER ? &wire->sender : &wire->peers[seat].route;
     if (bytes > CW_MAX_FRAME_BYTES)
         return cw_fail(error, "a frame of %zu bytes is too large to send", bytes);
     if ((!wire->listens || send_part(wire, to->id, to->bytes, ZMQ_SNDMORE)) &&
@@ -290,16 +313,6 @@ static bool send_to(cw_wire *wire, const route *to, const void *data, size_t byt
         return true;
     return cw_fail(error, "cannot send on %s: %s", wire->endpoint.address,
                    wire->zmq.strerror(errno));
-}
-
-bool cw_wire_send(cw_wire *wire, const void *data, size_t bytes, cw_error *error)
-{
-    return send_to(wire, &wire->peer, data, bytes, error);
-}
-
-bool cw_wire_reply(cw_wire *wire, const void *data, size_t bytes, cw_error *error)
-{
-    return send_to(wire, &wire->sender, data, bytes, error);
 }
 
 void cw_wire_vacate(cw_wire *wire)
@@ -317,7 +330,7 @@ void cw_wire_close(cw_wire *wire)
         read_events(wire);
     if (wire->socket) {
         // The end that connects would linger for a listener to come back.
-        if (!wire->listens && (wire->lost || !wire->adopted))
+        if (!wire->listens && (wire->peers[0].lost || !wire->adopted))
             (void)set_option(wire, wire->socket, ZMQ_LINGER, 0);
         (void)wire->zmq.socket_monitor(wire->socket, NULL, 0);
         (void)wire->zmq.close(wire->socket);

@@ -1,14 +1,16 @@
-// A ZeroMQ socket that carries frames as bytes, and knows whether its one peer is still there.
-// A stopped or slow peer is still there.
+// A ZeroMQ socket that carries frames as bytes, and knows whether its peer is still there. A
+// stopped or slow peer is still there. A listener may have several, each in a seat of its own; any
+// other peer's seat is 0.
 #ifndef CW_WIRE_H
 #define CW_WIRE_H
 
 #include "bridge/keys.h"
-#include "gpu_model/basics.h"
+#include "bridge/message.h"
 
 enum {
     CW_MAX_FRAME_BYTES = 272 << 20,
     CW_WIRE_WAIT_MS = 50, // the longest that one call blocks
+    CW_STRANGER = CW_MAX_CLIENTS,
 };
 
 typedef struct cw_wire cw_wire;
@@ -17,11 +19,12 @@ typedef struct cw_wire_packet {
     const uint8_t *data; // lasts until the next receive
     size_t bytes;
     bool one_part;
-    bool from_peer; // at a listener, false for anyone but the adopted peer
+    unsigned seat; // at a listener, CW_STRANGER for anyone but an adopted peer
 } cw_wire_packet;
 
 // Neither waits for the other end.
-cw_wire *cw_wire_listen(const char *endpoint, const cw_key_files *keys, cw_error *error);
+cw_wire *cw_wire_listen(const char *endpoint, const cw_key_files *keys, unsigned seats,
+                        cw_error *error);
 cw_wire *cw_wire_connect(const char *endpoint, const cw_key_files *keys, cw_error *error);
 
 // How ZeroMQ's own handshake last went wrong, at the end that connects.
@@ -49,15 +52,14 @@ bool cw_wire_receive(cw_wire *wire, bool wait, cw_wire_packet *packet);
 // True once for each new connection of the end that connects; ZeroMQ remakes them silently.
 bool cw_wire_newly_connected(cw_wire *wire);
 
-// Makes the sender of the last packet the peer. From now on, losing that connection is final.
-void cw_wire_adopt(cw_wire *wire);
+// Makes the sender of the last packet a peer. From now on, losing that connection is final.
+void cw_wire_adopt(cw_wire *wire, unsigned seat);
 
 // Ask when a receive has returned nothing: true if the peer's connection is lost and none of its
 // frames can still be on the way.
-bool cw_wire_peer_is_gone(cw_wire *wire);
+bool cw_wire_peer_is_gone(cw_wire *wire, unsigned seat);
 
-// Neither blocks. The first sends to the peer, the second to the sender of the last packet.
-bool cw_wire_send(cw_wire *wire, const void *data, size_t bytes, cw_error *error);
-bool cw_wire_reply(cw_wire *wire, const void *data, size_t bytes, cw_error *error);
+// Does not block. CW_STRANGER stands for the sender of the last packet.
+bool cw_wire_send(cw_wire *wire, unsigned seat, const void *data, size_t bytes, cw_error *error);
 
 #endif

@@ -140,7 +140,10 @@
     X(cpu_l3_bytes, "cpu.l3_size", BYTES, 16, CW_GIB, "third-level cache") \
     X(cpu_l3_ways, "cpu.l3_ways", COUNT, 1, 64, "its lines a set") \
     X(cpu_l3_latency, "cpu.l3_latency", CYCLES, 0, 100000, "CPU cycles that an access stalls for on getting that far") \
-    X(cpu_memory_latency_ps, "cpu.memory_latency", TIME, 0, 1000000000, "the further stall of a miss in the last cache") \
+    X(cpu_memory_latency_ps, "cpu.memory_latency", TIME, 0, 1000000000, "the further stall of a miss in the last cache, without `--cpu-memory`") \
+    X(cpu_link_latency_ps, "cpu.link_latency", TIME, 1, 1000000000, "last cache to memory controller, one way, with `--cpu-memory`") \
+    X(cpu_outstanding, "cpu.outstanding", COUNT, 1, 1024, "reads and write-backs that may be on their way to memory") \
+    X(cpu_prefetch_lines, "cpu.prefetch_lines", COUNT, 0, 1024, "how far ahead of a run of consecutive lines the last cache fetches") \
     X(cpu_patience_ps, "cpu.patience", TIME, 0, 1000000000000000, "spinning on mapped memory that nobody will write is a deadlock after so long; 0ns for never") \
     X(launch_latency, "launch.latency", CYCLES, 0, 100000000, "start of a kernel to the placing of its first block") \
     X(launch_block_latency, "launch.block_latency", CYCLES, 0, 100000, "added to launch.latency for each block of the grid") \

@@ -3,6 +3,7 @@
 #include "frontend/cli/config.h"
 #include "frontend/config/config_file.h"
 #include "frontend/config/units.h"
+#include "frontend/peer/peer.h"
 #include "frontend/report/report.h"
 #include "frontend/report/say.h"
 #include "frontend/sim/configure.h"
@@ -66,6 +67,26 @@ static bool list_memories(const cw_command_line *given, cw_options *options, cw_
     return true;
 }
 
+static bool read_count(const cw_command_line *given, cw_option_id id, cw_quantity_range range,
+                       uint32_t *count, cw_error *error)
+{
+    uint64_t value = *count;
+    const bool read = cw_command_line_quantity(given, id, range, &value, error);
+    *count = (uint32_t)value;
+    return read;
+}
+
+static bool read_counts(const cw_command_line *given, cw_options *options, cw_error *error)
+{
+    const cw_quantity_range numbers = {CW_QUANTITY_COUNT, 0, CW_MAX_CLIENTS - 1};
+    return read_count(given, CW_OPTION_THREADS, CW_THREADS_RANGE, &options->threads, error) &&
+           read_count(given, CW_OPTION_CLIENTS, CW_CLIENTS_RANGE, &options->clients, error) &&
+           read_count(given, CW_OPTION_CLIENT, numbers, &options->client, error) &&
+           read_count(given, CW_OPTION_CPU_CLIENT, numbers, &options->cpu_client, error) &&
+           cw_command_line_quantity(given, CW_OPTION_MAX_CYCLES, CW_MAX_CYCLES_RANGE,
+                                    &options->max_cycles, error);
+}
+
 static bool build_options(cw_command_bit command, const cw_command_line *given,
                           cw_arguments *arguments, cw_error *error)
 {
@@ -89,13 +110,11 @@ static bool build_options(cw_command_bit command, const cw_command_line *given,
         .redirect_static = value[CW_OPTION_REDIRECT_STATIC] != NULL,
         .under_qemu = value[CW_OPTION_CPU] != NULL,
         .limits_listening = timeout != NULL,
+        .cpu_memory_endpoint = value[CW_OPTION_CPU_MEMORY],
+        .cpu_client = 1,
+        .threads = 1,
     };
-    uint64_t threads = 1;
-    if (!cw_command_line_quantity(given, CW_OPTION_THREADS, CW_THREADS_RANGE, &threads, error))
-        return false;
-    options->threads = (unsigned)threads;
-    return cw_command_line_quantity(given, CW_OPTION_MAX_CYCLES, CW_MAX_CYCLES_RANGE,
-                                    &options->max_cycles, error) &&
+    return read_counts(given, options, error) &&
            parse_timeout(timeout ? timeout : CW_DEFAULT_CONNECT_SECONDS,
                          &options->connect_timeout_ms, error) &&
            (!(command & CW_FOR_CONFIGURED) || build_config(command, given, arguments, error)) &&

@@ -9,15 +9,19 @@ static bool check_link_options(const cw_command_line *given, cw_error *error)
 {
     static const struct {
         cw_option_id option;
-        cw_option_id needs[4]; // any one of them; CW_OPTION_CONFIG, which is 0, fills the rest
+        cw_option_id needs[5]; // any one of them; CW_OPTION_CONFIG, which is 0, fills the rest
         const char *advice;
     } rules[] = {
         {CW_OPTION_CONNECT_TIMEOUT,
-         {CW_OPTION_GPU, CW_OPTION_MEMORY, CW_OPTION_LISTEN, CW_OPTION_CONNECT},
+         {CW_OPTION_GPU, CW_OPTION_MEMORY, CW_OPTION_CPU_MEMORY, CW_OPTION_LISTEN,
+          CW_OPTION_CONNECT},
          "a peer; it belongs with --gpu or --memory"},
         {CW_OPTION_SERVER_KEY,
-         {CW_OPTION_GPU, CW_OPTION_MEMORY, CW_OPTION_CONNECT},
+         {CW_OPTION_GPU, CW_OPTION_MEMORY, CW_OPTION_CPU_MEMORY, CW_OPTION_CONNECT},
          "a peer to connect to"},
+        {CW_OPTION_CLIENT, {CW_OPTION_MEMORY}, "--memory"},
+        {CW_OPTION_CPU_MEMORY, {CW_OPTION_CPU}, "--cpu"},
+        {CW_OPTION_CPU_CLIENT, {CW_OPTION_CPU_MEMORY}, "--cpu-memory"},
         {CW_OPTION_ALLOW, {CW_OPTION_LISTEN}, "--listen"},
         {CW_OPTION_INSECURE, {CW_OPTION_LISTEN}, "--listen"},
         {CW_OPTION_KEY, {CW_OPTION_ALLOW, CW_OPTION_SERVER_KEY}, "--allow or --server-key"},

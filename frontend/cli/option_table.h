@@ -48,8 +48,12 @@ enum {
     X(MAX_CYCLES, "max-cycles", "N", CW_FOR_GPU, CW_OF_THE_MODEL, "stop after N cycles (warp instructions if functional)") \
     X(THREADS, "threads", "N", CW_FOR_GPU, CW_OF_THE_MODEL, "host threads; changes no result (default 1)") \
     X(MEMORY, "memory", "ENDPOINT", CW_FOR_GPU, CW_REPEATABLE | CW_OF_THE_MODEL, "use the DRAM simulator that listens there; several share the channels") \
+    X(CLIENT, "client", "N", CW_FOR_GPU, CW_OF_THE_MODEL, "the GPU's number at a memory that is shared (default 0)") \
+    X(CLIENTS, "clients", "N", CW_FOR_DRAM, 0, "how many simulators share this memory (default 1)") \
     X(GPU, "gpu", "ENDPOINT", CW_FOR_RUN, 0, "use the GPU of the 'cowarp serve' that listens there") \
     X(CPU, "cpu", "qemu", CW_FOR_RUN, 0, "run the program's own code on a simulated CPU too; see the cpu. keys") \
+    X(CPU_MEMORY, "cpu-memory", "ENDPOINT", CW_FOR_RUN, 0, "send that CPU's misses to the DRAM simulator that listens there") \
+    X(CPU_CLIENT, "cpu-client", "N", CW_FOR_RUN, 0, "its number there, if that memory is shared (default 1)") \
     X(REDIRECT_STATIC, "redirect-static", NULL, CW_FOR_RUN, 0, "also run a program linked to the static CUDA runtime") \
     X(TRACES, "traces", "KERNELSLIST", CW_FOR_SERVE, 0, "let the host launch these traced kernels by index") \
     X(LISTEN, "listen", "ENDPOINT", CW_FOR_SERVERS, 0, "where to wait: ipc://PATH or tcp://ADDRESS:PORT") \

@@ -3,6 +3,7 @@
 #include "frontend/config/config_file.h"
 #include "frontend/config/keys.h"
 #include "frontend/ptx/instructions.h"
+#include "frontend/report/client_stats.h"
 #include "frontend/report/cpu_report.h"
 #include "frontend/report/fields.h"
 #include "gpu_model/counters.h"
@@ -106,6 +107,8 @@ void cw_print_statistics_reference(void)
     print_table("\n## Counters in `cpu`, with `--cpu`", CW_CPU_COUNTERS(COUNTER_ROW));
     print_table("\n## Entries of `run`", CW_RUN_FIELDS(FIELD_ROW));
     print_table("\n## Entries of each of `run.dram_channels`", CW_DRAM_FIELDS(FIELD_ROW));
+    print_table("\n## Entries of each of `run.dram_clients`, at a DRAM",
+                CW_CLIENT_FIELDS(FIELD_ROW));
 }
 
 void cw_print_instruction_reference(void)

@@ -44,20 +44,33 @@ cw_time cw_card_next_ps(const cw_card *card)
     return cw_dma_lent_blocks(&card->dma) ? cw_min(next_ps, card->next_look_ps) : next_ps;
 }
 
+// A letter may wake the host, so the way is made no further than the next could come.
+static bool make_way(cw_card *card, cw_time *step_ps, cw_error *error)
+{
+    if (!card->make_way)
+        return true;
+    const cw_time next_ps = cw_max(card->now_ps, cw_card_next_event_ps(card));
+    *step_ps = cw_min(*step_ps, next_ps);
+    return card->make_way(card->way_maker, *step_ps, next_ps == *step_ps, error);
+}
+
 bool cw_card_run(cw_card *card, cw_time until_ps, bool stops, cw_error *error)
 {
     cw_dma *dma = &card->dma;
     while (cw_dma_finish(dma, card->now_ps, error)) {
         if (stops && !STAILQ_EMPTY(&dma->letters))
             return true;
-        const cw_time due_ps = cw_dma_due_ps(dma), step_ps = cw_min(until_ps, due_ps);
+        const cw_time due_ps = cw_dma_due_ps(dma);
+        cw_time step_ps = cw_min(until_ps, due_ps);
+        if (!make_way(card, &step_ps, error))
+            return false;
         cw_host_notice notice;
         const cw_device_news news = cw_device_receive_by(dma->device, step_ps, &notice, error);
         card->may_have_more = news == CW_DEVICE_NOTICE;
         card->now_ps = news == CW_DEVICE_NOTICE ? notice.time_ps : step_ps;
         if (news == CW_DEVICE_NOTICE ? !cw_dma_take(dma, &notice, error) : news == CW_DEVICE_FAILED)
             return false;
-        if (news != CW_DEVICE_NOTICE && due_ps > until_ps)
+        if (news != CW_DEVICE_NOTICE && step_ps == until_ps && due_ps > until_ps)
             return true;
     }
     return false;

@@ -19,6 +19,10 @@ typedef struct cw_card {
     cw_time now_ps, next_look_ps;
     bool may_have_more; // notices stamped now_ps, so the device's next time means nothing
     uint32_t flags;     // added to the host's commands
+    // For a host that may share a memory with the GPU, or NULL. It is called before each step, in
+    // which the GPU may have to wait for that memory if it is due.
+    bool (*make_way)(void *way_maker, cw_time until_ps, bool gpu_is_due, cw_error *error);
+    void *way_maker;
 } cw_card;
 
 cw_card *cw_card_open(const cw_card_setup *setup, cw_error *error);

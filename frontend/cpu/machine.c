@@ -20,7 +20,16 @@ bool cw_machine_open(cw_machine *machine, const cw_card_setup *setup, cw_error *
     cw_card_setup own = *setup;
     own.options = &machine->options;
     machine->card = cw_card_open(&own, error);
-    return machine->card;
+    if (!machine->card)
+        return false;
+    cw_uncore *uncore = &machine->uncore;
+    if (!cw_uncore_start(uncore, &machine->options.config, &machine->report.counters))
+        cw_fail(error, "out of memory");
+    else if (!machine->options.cpu_memory_endpoint ||
+             (uncore->link = cw_memory_link_open(machine->card, error)))
+        return true;
+    (void)cw_machine_close(machine, CW_ENDED_PEER_FAILED, error->text, &(cw_error){0});
+    return false;
 }
 
 static bool runs(const cw_machine *machine)
@@ -33,10 +42,24 @@ static bool bring_card_up(cw_machine *machine, cw_error *error)
     return !runs(machine) || cw_card_catch_up(machine->card, cw_machine_now_ps(machine), error);
 }
 
+static bool serve_requests(cw_machine *machine, const cw_cpu_core *core, cw_error *error)
+{
+    uint64_t *start = &machine->report.counters.cycles; // each stall moves it
+    for (size_t i = 0; i < core->request_count && runs(machine); i++) {
+        const cw_core_request *request = &core->requests[i];
+        uint64_t cycle = *start + request->cycle;
+        if (!cw_uncore_serve(&machine->uncore, request, &cycle, error))
+            return false;
+        *start = cycle - request->cycle;
+    }
+    return !core->out_of_memory || cw_fail(error, "out of memory");
+}
+
 bool cw_machine_catch_up(cw_machine *machine, cw_cpu_core *core, cw_error *error)
 {
+    const bool served = serve_requests(machine, core, error);
     cw_cpu_core_take(core, &machine->report.counters);
-    return bring_card_up(machine, error);
+    return served && bring_card_up(machine, error);
 }
 
 uint64_t cw_machine_lead(const cw_machine *machine)
@@ -76,11 +99,18 @@ bool cw_machine_close(cw_machine *machine, cw_ending ending, const char *message
     if (!card)
         return true;
     machine->card = NULL;
-    const bool closed = cw_card_close(card, ending, message, error);
+    cw_error later;
+    cw_memory_link *link = machine->uncore.link;
+    const char *failure = ending == CW_ENDED_COMPLETED ? NULL : message ? message : "";
+    const bool left =
+        !link || cw_memory_link_close(link, cw_machine_now_ps(machine), failure, error);
+    const bool closed =
+        left ? cw_card_close(card, ending, message, error)
+             : (cw_card_close(card, CW_ENDED_PEER_FAILED, error->text, &later), false);
     cw_card_destroy(card);
+    cw_uncore_release(&machine->uncore);
     if (!machine->options.gpu_endpoint)
         return closed;
-    cw_error later;
     const cw_run_facts facts = {.ending = closed ? ending : CW_ENDED_PEER_FAILED,
                                 .message = closed ? message : error->text};
     return cw_stats_write_cpu(&machine->options, &facts, closed ? error : &later) && closed;

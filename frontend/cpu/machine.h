@@ -3,14 +3,13 @@
 #ifndef CW_CPU_MACHINE_H
 #define CW_CPU_MACHINE_H
 
-#include "frontend/cpu/card.h"
-#include "frontend/cpu/core.h"
-#include "gpu_model/engine/clock.h"
+#include "frontend/cpu/uncore.h"
 
 typedef struct cw_machine {
     cw_options options;
     cw_host_memory memory;
     cw_card *card; // NULL once the run is over
+    cw_uncore uncore;
     cw_cpu_report report;
     cw_clock clock;
     uint64_t threads; // that the guest has; its simulator keeps this up
@@ -25,7 +24,7 @@ static inline cw_time cw_machine_now_ps(const cw_machine *machine)
     return cw_clock_ps(machine->clock, machine->report.counters.cycles);
 }
 
-// Adds a core's time to the clock, and brings the GPU up to it.
+// Serves a core's requests, adds its time to the clock, and brings the GPU up to it.
 bool cw_machine_catch_up(cw_machine *machine, cw_cpu_core *core, cw_error *error);
 
 // The cycles that a core may run before it must catch up again.

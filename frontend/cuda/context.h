@@ -4,8 +4,8 @@
 #define CW_CONTEXT_H
 
 #include "frontend/cuda/graph/state.h"
-#include "frontend/cuda/index.h"
 #include "frontend/cuda/queue.h"
+#include "frontend/sim/index.h"
 
 // In CUDA's numbering.
 typedef enum cw_limit {

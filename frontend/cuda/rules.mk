@@ -13,7 +13,7 @@ CUDART12_EXPORTS := frontend/cuda/runtime12/exports.map
 REDIRECT := $(BUILD)/lib/cowarp/libcowarp-redirect.so
 PRODUCTS += $(REDIRECT) $(CUDART) $(CUDART12) $(DRIVER) $(basename $(DRIVER))
 
-CUDA_CORE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard frontend/cuda/*.c))
+CUDA_CORE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard frontend/cuda/*.c) frontend/sim/index.c)
 $(CUDA_CORE_OBJECTS): frontend/cuda/rules.mk
 $(CUDA_CORE_OBJECTS): private ALL_CFLAGS += -fvisibility=default -fno-semantic-interposition
 

@@ -16,7 +16,8 @@
 // So does each of `memory_endpoints`.
 #define CW_OPTION_PATHS(X) \
     X(stats_path) X(key_path) X(server_key_path) X(record_path) X(memory_record_path)
-#define CW_OPTION_TEXTS(X) X(gpu_endpoint) X(listen_endpoint) CW_OPTION_PATHS(X)
+#define CW_OPTION_TEXTS(X) \
+    X(gpu_endpoint) X(cpu_memory_endpoint) X(listen_endpoint) CW_OPTION_PATHS(X)
 
 typedef struct cw_option_texts {
 #define X(field) char field[PATH_MAX]; // empty for NULL
@@ -62,7 +63,7 @@ void cw_run_fail(cw_run *run, cw_ending ending, const cw_error *error);
 
 static inline bool cw_options_have_peer(const cw_options *options)
 {
-    return options->gpu_endpoint || options->memory_count;
+    return options->gpu_endpoint || options->memory_count || options->cpu_memory_endpoint;
 }
 
 // Stores a path by which other processes can open one of this process's files.

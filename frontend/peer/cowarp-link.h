@@ -1,5 +1,6 @@
 // libcowarp-link: be a peer of cowarp's GPU. The hello, the synchronisation rule, batching and the
-// handling of failures are inside, and a memory model supplies a few callbacks.
+// handling of failures are inside. A memory model supplies a few callbacks, and a CPU model can
+// share that memory with the GPU.
 //
 //     cc model.c $(pkg-config --cflags --libs cowarp-link)
 //
@@ -66,10 +67,11 @@ int cw_peer_finish(cw_peer *peer);
 // A memory that works by events.
 
 typedef struct cw_peer_terms {
-    uint64_t latency_ps; // of the link, one way; the library adds it, not the model
+    uint64_t latency_ps; // of the shortest link, one way; the library adds it, not the model
     uint64_t channels, channel_bytes;
     uint64_t outstanding;   // the most requests that a channel holds at once
     uint64_t first_channel; // the GPU's own number for channel 0, if it has several memories
+    uint64_t clients;       // the value of --clients
 } cw_peer_terms;
 
 // It stays where it is until it has been completed.
@@ -80,6 +82,7 @@ typedef struct cw_peer_request {
     uint32_t bytes;  // 32, 64, 96 or 128, within one 128-byte line
     uint32_t origin; // the SM whose access caused it, or UINT32_MAX for a copy
     bool is_write;
+    uint32_t client; // whose it is; the address has been moved away from the others'
 } cw_peer_request;
 
 // Only `request` is required. The results are repeatable if they do not depend on where the calls
@@ -87,7 +90,8 @@ typedef struct cw_peer_request {
 typedef struct cw_peer_memory {
     void *state; // passed to each callback
 
-    // A GPU that differs is refused. 0 takes the GPU's figure.
+    // A GPU that differs is refused. 0 takes the GPU's figure. With --clients, each has a latency
+    // of its own, and `outstanding` is a limit for them all together.
     uint64_t latency_ps, channels, channel_bytes, outstanding;
     // `channels` are all of the GPU's, and the model can be any share of them.
     bool divisible;
@@ -95,16 +99,17 @@ typedef struct cw_peer_memory {
     // often.
     bool takes_requests_early;
 
-    // Once a GPU has been accepted.
+    // Once every client has been accepted.
     void (*begin)(cw_peer *peer, void *state, const cw_peer_terms *terms);
-    // Requests come in order of time and then channel, and the model has been run up to their time.
+    // Requests come in order of time, client and channel, and the model has been run up to their
+    // time.
     void (*request)(cw_peer *peer, void *state, const cw_peer_request *request);
     // Handles everything strictly before until_ps, and returns the time of the next event or
     // CW_PEER_NEVER. A model that holds no request is left alone until the next one comes.
     uint64_t (*run)(cw_peer *peer, void *state, uint64_t until_ps);
     // However the run ends, if `begin` was due. After an orderly run every request has been
-    // completed, end_ps is the GPU's last moment, and the GPU waits for this call. Otherwise it is
-    // 0.
+    // completed, end_ps is the last moment of any client, and the last to leave waits for this
+    // call. Otherwise it is 0.
     void (*end)(cw_peer *peer, void *state, uint64_t end_ps);
 } cw_peer_memory;
 
@@ -113,7 +118,7 @@ void cw_peer_complete(cw_peer *peer, const cw_peer_request *request, uint64_t do
 
 bool cw_peer_serve_memory_sized(cw_peer *peer, const cw_peer_memory *memory, size_t size);
 
-// Listens, serves one GPU, and succeeds if that leaves in order.
+// Listens, serves one GPU or as many as --clients, and succeeds if all leave in order.
 static inline bool cw_peer_serve_memory(cw_peer *peer, const cw_peer_memory *memory)
 {
     return cw_peer_serve_memory_sized(peer, memory, sizeof *memory);
@@ -150,6 +155,55 @@ static inline bool cw_peer_serve_clocked_memory(cw_peer *peer, const cw_peer_clo
 {
     return cw_peer_serve_clocked_memory_sized(peer, memory, sizeof *memory);
 }
+
+// A client of a memory, such as a CPU that shares it with a GPU. The options "connect-timeout",
+// "key" and "record" apply. Its loop is:
+//
+//     if (next_event_ps < cw_peer_answer_ps(peer))   handle that event, which may make accesses
+//     else if (cw_peer_take_answer(peer, &tag))      handle that answer
+//     else                                           cw_peer_sync_memory(peer, next_event_ps, true)
+
+typedef struct cw_peer_client {
+    const char *endpoint;   // where the memory listens
+    const char *server_key; // the file of its public key, if it has one
+    const char *name;       // for messages and statistics; NULL is "CPU"
+    uint32_t number;        // at a shared memory, where a GPU is 0 unless it is told otherwise
+    uint64_t latency_ps;    // of the link, one way; 0 takes the memory's, if that states one
+    uint64_t outstanding;   // the most accesses at once whose answers have not been taken
+    // So many consecutive bytes lie on one channel: a multiple of 128, or 0 for 256.
+    uint64_t interleave_bytes;
+} cw_peer_client;
+
+bool cw_peer_join_memory_sized(cw_peer *peer, const cw_peer_client *client, size_t size);
+
+// Connects. If the memory takes its channels from a GPU, this waits until one has connected.
+static inline bool cw_peer_join_memory(cw_peer *peer, const cw_peer_client *client)
+{
+    return cw_peer_join_memory_sized(peer, client, sizeof *client);
+}
+
+// The client's addresses run from 0 to below this, over all the channels.
+uint64_t cw_peer_memory_bytes(const cw_peer *peer);
+
+// Reads or writes the 32-byte sectors that hold these bytes of one 128-byte line. Times must not
+// decrease. Writes are answered too, each with its tag.
+bool cw_peer_access(cw_peer *peer, uint64_t time_ps, uint64_t address, uint32_t bytes,
+                    bool is_write, uint64_t tag);
+
+// No answer that is yet to be taken arrives earlier. CW_PEER_NEVER if none is outstanding.
+uint64_t cw_peer_answer_ps(const cw_peer *peer);
+
+// Takes an answer that arrives at just that time. False if it is not known yet which comes next.
+bool cw_peer_take_answer(cw_peer *peer, uint64_t *tag);
+
+// Sends the accesses, promises that only an answer can cause another before wake_ps, and receives.
+// With `wait` it blocks for a moment if nothing has come. Other clients cannot pass the promise,
+// so call it before waiting for anything else, and now and then in a long run without accesses.
+bool cw_peer_sync_memory(cw_peer *peer, uint64_t wake_ps, bool wait);
+
+// Says goodbye, or passes on the peer's failure. It waits for no other client, so leave the memory
+// before a GPU that shares it.
+bool cw_peer_leave_memory(cw_peer *peer, uint64_t end_ps);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

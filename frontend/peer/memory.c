@@ -1,168 +1,135 @@
-// Serves a memory model to a GPU: the loop of docs/protocol.md around the model's callbacks.
+// Serves a memory model to its clients: the loop of docs/protocol.md around the arbiter.
 #include "bridge/wall_clock.h"
-#include "frontend/peer/peer.h"
-#include "frontend/peer/requests.h"
+#include "frontend/peer/arbiter.h"
 
-#include <inttypes.h>
-
-typedef struct cw_memory_server {
+typedef struct memory_server {
     cw_peer *peer;
-    cw_peer_memory model;
-    cw_peer_terms terms;
-    cw_requests requests;
-    uint64_t with_model;   // requests that it has been handed, and has not completed
-    cw_time model_next_ps; // its next event
-    cw_time now_ps;        // where the current step began; nothing can complete earlier
-    uint64_t watched_ms;   // when the link was last read
-} cw_memory_server;
+    cw_arbiter arbiter;
+    cw_link *links[CW_MAX_CLIENTS]; // NULL until the arbiter has seated that client
+    uint32_t left;                  // clients that have said that they are done
+    cw_time end_ps;                 // the last moment of any of them
+    uint64_t watched_ms;            // when the links were last read
+} memory_server;
 
-void cw_peer_complete(cw_peer *peer, const cw_peer_request *request, uint64_t done_ps)
+static void send_answer(void *owner, uint32_t client, const cw_memory_response *response)
 {
-    cw_memory_server *server = peer->server;
-    cw_held_request *held = (cw_held_request *)request;
-    if (!server || !held->with_model) {
-        cw_peer_fail(peer, "the memory model completed a request that it does not hold");
-        return;
-    }
-    const cw_time earliest_ps = cw_max(request->time_ps, server->now_ps);
-    if (done_ps < earliest_ps || done_ps >= CW_STAMP_LIMIT - server->terms.latency_ps) {
-        cw_peer_fail(peer,
-                     "at %" PRIu64 " ps, the memory model completed a request at %" PRIu64 " ps",
-                     earliest_ps, done_ps);
-        return;
-    }
-    const cw_message answer = {.response = {.time_ps = done_ps + server->terms.latency_ps,
-                                            .id = held->id,
-                                            .channel = request->channel}};
+    memory_server *server = owner;
+    cw_link *link = server->links[client];
     cw_error cause;
-    if (!peer->failed && !cw_link_peer_goodbye(peer->link))
-        cw_peer_check(peer, cw_link_send(peer->link, &answer, &cause), &cause);
-    cw_requests_release(&server->requests, held);
-    server->with_model--;
+    if (!cw_link_peer_goodbye(link))
+        cw_peer_check(server->peer,
+                      cw_link_send(link, &(cw_message){.response = *response}, &cause), &cause);
 }
 
-static cw_time next_ps(cw_memory_server *server)
+// Of all clients but `except`, which may be none of them. One that has yet to come holds time at 0.
+static cw_time least_bound_ps(const memory_server *server, uint32_t except)
 {
-    return cw_min(cw_requests_next_ps(&server->requests),
-                  server->with_model ? server->model_next_ps : CW_NEVER);
+    cw_time bound_ps = CW_NEVER;
+    for (uint32_t client = 0; client < server->peer->client_count; client++) {
+        const cw_link *link = server->links[client];
+        if (client != except && !(link && cw_link_peer_goodbye(link)))
+            bound_ps = cw_min(bound_ps, link ? cw_sync_bound(cw_link_sync(link)) : 0);
+    }
+    return bound_ps;
 }
 
-static bool run_model(cw_memory_server *server, cw_time until_ps)
+static void seat_newcomers(memory_server *server)
 {
-    if (server->model.run)
-        server->model_next_ps = server->model.run(server->peer, server->model.state, until_ps);
-    if (server->model_next_ps < until_ps)
-        return cw_peer_fail(server->peer,
-                            "the memory model was run to %" PRIu64
-                            " ps, but its next event is at %" PRIu64 " ps",
-                            until_ps, server->model_next_ps);
-    return !server->peer->failed;
+    const cw_peer *peer = server->peer;
+    for (uint32_t client = 0; client < peer->client_count; client++)
+        if (!server->links[client] &&
+            (server->links[client] = cw_switchboard_link(peer->board, client)))
+            cw_arbiter_seat(&server->arbiter, client, cw_link_agreed_terms(server->links[client]));
 }
 
-// Each answer may draw a new request a round trip later, so a step is no longer than that.
-static bool step(cw_memory_server *server, cw_time bound_ps)
+// Only the last waits for the results: one thread may be several clients, and leave as each in
+// turn.
+static bool let_go(memory_server *server, uint32_t client, cw_error *error)
+{
+    const cw_link *link = server->links[client];
+    if (!cw_link_check_left_in_order(link, error))
+        return false;
+    server->end_ps = cw_max(server->end_ps, cw_link_peer_goodbye(link)->time_ps);
+    return ++server->left == server->peer->client_count ||
+           cw_switchboard_release(server->peer->board, client, error);
+}
+
+static bool hear_clients(memory_server *server, bool wait)
 {
     cw_peer *peer = server->peer;
-    server->now_ps = next_ps(server);
-    bound_ps = cw_min(bound_ps, cw_time_add(server->now_ps, 2 * server->terms.latency_ps));
-    cw_time run_to_ps = CW_NEVER;
-    for (cw_held_request *request;
-         !peer->failed && (request = cw_requests_take(&server->requests, bound_ps));) {
-        const cw_time time_ps = request->shown.time_ps;
-        if (!server->model.takes_requests_early && time_ps != run_to_ps &&
-            !run_model(server, time_ps))
-            return false;
-        run_to_ps = time_ps;
-        request->with_model = true;
-        server->with_model++;
-        server->model.request(peer, server->model.state, &request->shown);
-    }
-    return !peer->failed && run_model(server, bound_ps);
-}
-
-static bool hear_gpu(cw_memory_server *server, bool wait)
-{
-    cw_link *link = server->peer->link;
+    uint32_t client;
     cw_message message;
     cw_error cause;
     cw_link_news news;
-    for (; (news = cw_link_receive(link, wait, &message, &cause)) == CW_LINK_MESSAGE; wait = false)
-        if (!cw_requests_add(&server->requests, &message.request))
-            return cw_peer_fail(server->peer, "out of memory");
+    for (; (news = cw_switchboard_receive(peer->board, wait, &client, &message, &cause)) ==
+           CW_LINK_MESSAGE;
+         wait = false)
+        if (!cw_arbiter_add(&server->arbiter, client, &message.request))
+            return false;
     server->watched_ms = cw_wall_ms();
-    return cw_peer_check(server->peer, news != CW_LINK_FAILED, &cause);
+    seat_newcomers(server);
+    return cw_peer_check(
+        peer, news == CW_LINK_QUIET || (news == CW_LINK_LEFT && let_go(server, client, &cause)),
+        &cause);
 }
 
-static bool take_turn(cw_memory_server *server)
+static bool make_promises(memory_server *server)
 {
-    cw_peer *peer = server->peer;
-    if (*peer->setup.interrupt)
-        return cw_peer_fail(peer, "interrupted");
-    const cw_time wake_ps = next_ps(server), bound_ps = cw_sync_bound(cw_link_sync(peer->link));
-    if (wake_ps < bound_ps)
-        return step(server, bound_ps) &&
-               (cw_wall_ms() - server->watched_ms < CW_WATCH_MS || hear_gpu(server, false));
     cw_error cause;
-    return cw_peer_check(peer, cw_link_promise(peer->link, wake_ps, &cause), &cause) &&
-           hear_gpu(server, true);
+    for (uint32_t client = 0; client < server->peer->client_count; client++) {
+        cw_link *link = server->links[client];
+        if (!link || cw_link_peer_goodbye(link))
+            continue;
+        const cw_time others_ps = least_bound_ps(server, client);
+        if (!cw_link_promise(link, cw_arbiter_wake_ps(&server->arbiter, client, others_ps), &cause))
+            return cw_peer_check(server->peer, false, &cause);
+    }
+    return true;
 }
 
-// The model finishes what the GPU no longer waits for, so that it ends in the same state however
-// far it had got when the goodbye came. Returns the GPU's last moment, or 0.
-static cw_time run_to_the_end(cw_memory_server *server)
+static bool take_turn(memory_server *server)
+{
+    if (*server->peer->setup.interrupt)
+        return cw_peer_fail(server->peer, "interrupted");
+    const cw_time bound_ps = least_bound_ps(server, CW_MAX_CLIENTS);
+    if (cw_arbiter_next_ps(&server->arbiter) >= bound_ps)
+        return make_promises(server) && hear_clients(server, true);
+    return cw_arbiter_step(&server->arbiter, bound_ps) &&
+           (cw_wall_ms() - server->watched_ms < CW_WATCH_MS || hear_clients(server, false));
+}
+
+// The model finishes what nobody waits for any more, so that it ends in the same state however far
+// it had got when the goodbyes came. Returns the last moment of the run, or 0.
+static cw_time run_to_the_end(memory_server *server)
+{
+    while (server->left < server->peer->client_count)
+        if (!take_turn(server))
+            return 0;
+    while (cw_arbiter_next_ps(&server->arbiter) != CW_NEVER)
+        if (!cw_peer_keep_going(server->peer) || !cw_arbiter_step(&server->arbiter, CW_NEVER))
+            return 0;
+    return server->end_ps;
+}
+
+static void serve(memory_server *server)
 {
     cw_peer *peer = server->peer;
-    const cw_goodbye *goodbye;
-    while (!(goodbye = cw_link_peer_goodbye(peer->link)))
-        if (peer->failed || !take_turn(server))
-            return 0;
-    if (goodbye->reason != CW_LEAVE_DONE)
-        return 0;
-    while (next_ps(server) != CW_NEVER)
-        if (!cw_peer_keep_going(peer) || !step(server, CW_NEVER))
-            return 0;
-    return goodbye->time_ps;
-}
-
-static void serve_gpu(cw_memory_server *server)
-{
-    cw_peer *peer = server->peer;
-    const cw_link_terms *agreed = cw_link_agreed_terms(peer->link);
-    server->terms = (cw_peer_terms){.latency_ps = agreed->latency_ps,
-                                    .channels = agreed->channels,
-                                    .channel_bytes = agreed->channel_bytes,
-                                    .outstanding = agreed->outstanding,
-                                    .first_channel = agreed->first_channel};
-    peer->server = server;
-    if (server->model.begin)
-        server->model.begin(peer, server->model.state, &server->terms);
-    const cw_time end_ps = run_to_the_end(server);
-    if (server->model.end)
-        server->model.end(peer, server->model.state, end_ps);
-    peer->server = NULL;
-    cw_requests_destroy(&server->requests);
-}
-
-static void take_leave(cw_peer *peer)
-{
-    cw_goodbye goodbye = {.reason = CW_LEAVE_DONE};
-    if (peer->failed && *peer->setup.interrupt)
-        goodbye.reason = CW_LEAVE_INTERRUPTED;
-    else if (peer->failed)
-        goodbye = (cw_goodbye){.reason = CW_LEAVE_FAILED, .message = peer->error.text};
+    cw_arbiter_end(&server->arbiter, run_to_the_end(server));
+    const char *path = peer->values[CW_PEER_CLIENT_STATS];
     cw_error cause;
-    (void)cw_link_leave(peer->link, &goodbye, &cause);
-    if (!peer->failed)
-        cw_peer_check(peer, cw_link_check_left_in_order(peer->link, &cause), &cause);
-    cw_link_close(peer->link);
-    peer->link = NULL;
+    if (path)
+        cw_peer_check(peer, cw_clients_write(path, peer->clients, peer->client_count, &cause),
+                      &cause);
+    const cw_goodbye goodbye = cw_peer_goodbye(peer, 0);
+    cw_switchboard_leave(peer->board, &goodbye);
 }
 
 bool cw_peer_serve_memory_sized(cw_peer *peer, const cw_peer_memory *memory, size_t size)
 {
-    cw_memory_server server = {.peer = peer, .model_next_ps = CW_NEVER};
-    const cw_peer_memory *model = &server.model;
-    if (!cw_peer_copy_sized(peer, &server.model, sizeof server.model, memory, size))
+    memory_server server = {.peer = peer,
+                            .arbiter = {.peer = peer, .answer = send_answer, .owner = &server}};
+    const cw_peer_memory *model = &server.arbiter.model;
+    if (!cw_peer_copy_sized(peer, &server.arbiter.model, sizeof *model, memory, size))
         return false;
     if (!model->request)
         return cw_peer_fail(peer, "the memory model has no `request` callback");
@@ -176,11 +143,11 @@ bool cw_peer_serve_memory_sized(cw_peer *peer, const cw_peer_memory *memory, siz
                                         .outstanding = model->outstanding,
                                         .all_channels = model->divisible ? model->channels : 0};
     cw_error cause;
-    peer->link = cw_link_open(&peer->setup, &cause);
-    if (!peer->link)
+    peer->board = cw_switchboard_open(&peer->setup, peer->client_count, &cause);
+    if (!peer->board)
         return cw_peer_check(peer, false, &cause);
-    if (cw_peer_check(peer, cw_link_await_greeting(peer->link, &cause), &cause))
-        serve_gpu(&server);
-    take_leave(peer);
+    serve(&server);
+    cw_switchboard_close(peer->board);
+    peer->board = NULL;
     return !peer->failed;
 }

@@ -1,7 +1,7 @@
 // A peer's options and its failure.
 #include "frontend/peer/peer.h"
 
-#include "frontend/config/units.h"
+#include "frontend/report/json_file.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -17,15 +17,19 @@ const cw_peer_option cw_peer_link_options[CW_PEER_OPTION_COUNT] = {
 cw_peer *cw_peer_create(void)
 {
     cw_peer *peer = calloc(1, sizeof *peer);
-    if (peer)
-        peer->setup =
-            (cw_link_setup){.connect_timeout_ms = UINT64_MAX, .interrupt = &peer->interrupt};
+    if (!peer)
+        return NULL;
+    peer->setup = (cw_link_setup){.connect_timeout_ms = UINT64_MAX, .interrupt = &peer->interrupt};
+    peer->client_count = 1;
     return peer;
 }
 
 void cw_peer_destroy(cw_peer *peer)
 {
-    for (size_t i = 0; peer && i < CW_PEER_OPTION_COUNT; i++)
+    if (!peer)
+        return;
+    cw_peer_drop_client(peer);
+    for (size_t i = 0; i < CW_PEER_OPTION_COUNT; i++)
         free(peer->values[i]);
     free(peer);
 }
@@ -62,7 +66,18 @@ bool cw_peer_keep_going(cw_peer *peer)
     if (*peer->setup.interrupt)
         return cw_peer_fail(peer, "interrupted");
     cw_error cause;
+    if (peer->board)
+        return cw_peer_check(peer, cw_switchboard_watch(peer->board, &cause), &cause);
     return cw_peer_check(peer, !peer->link || cw_link_watch(peer->link, &cause), &cause);
+}
+
+cw_goodbye cw_peer_goodbye(const cw_peer *peer, cw_time end_ps)
+{
+    if (!peer->failed)
+        return (cw_goodbye){.reason = CW_LEAVE_DONE, .time_ps = end_ps};
+    if (*peer->setup.interrupt)
+        return (cw_goodbye){.reason = CW_LEAVE_INTERRUPTED};
+    return (cw_goodbye){.reason = CW_LEAVE_FAILED, .message = peer->error.text};
 }
 
 uint64_t cw_peer_parse_time(cw_peer *peer, const char *option, const char *value)
@@ -76,8 +91,18 @@ uint64_t cw_peer_parse_time(cw_peer *peer, const char *option, const char *value
     return 0;
 }
 
-static bool apply(cw_link_setup *setup, cw_peer_option_id id, const char *value, cw_error *error)
+static bool set_clients(cw_peer *peer, const char *value, cw_error *error)
 {
+    uint64_t count;
+    if (!cw_quantity_parse(cw_span_of(value), CW_CLIENTS_RANGE, &count, error))
+        return false;
+    peer->client_count = (uint32_t)count;
+    return true;
+}
+
+static bool apply(cw_peer *peer, cw_peer_option_id id, const char *value, cw_error *error)
+{
+    cw_link_setup *setup = &peer->setup;
     switch (id) {
     case CW_PEER_LISTEN: setup->endpoint = value; return true;
     case CW_PEER_CONNECT_TIMEOUT: return cw_timeout_parse(value, &setup->connect_timeout_ms, error);
@@ -85,6 +110,8 @@ static bool apply(cw_link_setup *setup, cw_peer_option_id id, const char *value,
     case CW_PEER_ALLOW: setup->keys.allow = value; return true;
     case CW_PEER_INSECURE: setup->keys.insecure = true; return true;
     case CW_PEER_RECORD: setup->record_path = value; return true;
+    case CW_PEER_CLIENTS: return set_clients(peer, value, error);
+    case CW_PEER_CLIENT_STATS: return cw_json_check_path(value, error);
     default: return true;
     }
 }
@@ -109,7 +136,7 @@ bool cw_peer_set(cw_peer *peer, const char *option, const char *value)
     if (peer->values[CW_PEER_INSECURE] && peer->values[CW_PEER_ALLOW])
         return cw_peer_fail(peer, "--insecure does nothing with --allow; keep one");
     cw_error cause;
-    if (!apply(&peer->setup, (cw_peer_option_id)id, peer->values[id], &cause))
+    if (!apply(peer, (cw_peer_option_id)id, peer->values[id], &cause))
         return cw_peer_fail(peer, "--%s: %s", option, cause.text);
     return !peer->failed;
 }

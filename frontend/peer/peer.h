@@ -2,8 +2,10 @@
 #ifndef CW_PEER_H
 #define CW_PEER_H
 
-#include "bridge/link.h"
+#include "bridge/switchboard.h"
+#include "frontend/config/units.h"
 #include "frontend/peer/cowarp-link.h"
+#include "frontend/report/client_stats.h"
 
 // X(NAME, name, placeholder or NULL, help)
 // clang-format off
@@ -13,7 +15,9 @@
     X(KEY, "key", "FILE", "this end's secret key, from 'cowarp keygen'") \
     X(ALLOW, "allow", "FILE", "the public keys of the clients that may connect") \
     X(INSECURE, "insecure", NULL, "listen beyond loopback without keys") \
-    X(RECORD, "record", "FILE", "keep the link's messages there, for 'cowarp replay'")
+    X(RECORD, "record", "FILE", "keep the link's messages there, for 'cowarp replay'") \
+    X(CLIENTS, "clients", "N", "how many simulators share this memory (default 1)") \
+    X(CLIENT_STATS, "client-stats", "FILE.json", "write each client's requests, bytes and latency there")
 
 typedef enum cw_peer_option_id {
 #define X(id, ...) CW_PEER_##id,
@@ -23,6 +27,8 @@ typedef enum cw_peer_option_id {
 } cw_peer_option_id;
 // clang-format on
 
+#define CW_CLIENTS_RANGE ((cw_quantity_range){CW_QUANTITY_COUNT, 1, CW_MAX_CLIENTS})
+
 extern const cw_peer_option cw_peer_link_options[CW_PEER_OPTION_COUNT];
 
 struct cw_peer {
@@ -31,11 +37,22 @@ struct cw_peer {
     atomic_int interrupt;               // where setup.interrupt points, unless that is replaced
     bool failed;
     cw_error error;
-    // While it serves.
-    cw_link *link;
-    struct cw_memory_server *server;
+    // Of a memory. These two outlast its run.
+    uint32_t client_count;
+    cw_client_counters clients[CW_MAX_CLIENTS];
+    cw_switchboard *board;
+    struct cw_arbiter *arbiter;
     struct cw_memory_clock *clock;
+    // Of a memory's client.
+    cw_link *link;
+    struct cw_memory_client *client;
 };
+
+// Closes a client's link, if there is one, without a goodbye.
+void cw_peer_drop_client(cw_peer *peer);
+
+// What the peer has to say when it leaves. The message is borrowed.
+cw_goodbye cw_peer_goodbye(const cw_peer *peer, cw_time end_ps);
 
 // Makes `cause` the peer's failure unless `ok`. Returns whether the peer is still sound.
 bool cw_peer_check(cw_peer *peer, bool ok, const cw_error *cause);

@@ -29,7 +29,7 @@ static bool grow(cw_requests *requests)
     return true;
 }
 
-bool cw_requests_add(cw_requests *requests, const cw_memory_request *received)
+bool cw_requests_add(cw_requests *requests, uint32_t client, const cw_memory_request *received)
 {
     if (!requests->free && !grow(requests))
         return false;
@@ -46,7 +46,8 @@ bool cw_requests_add(cw_requests *requests, const cw_memory_request *received)
                                            .channel = received->channel,
                                            .bytes = received->bytes,
                                            .origin = received->origin,
-                                           .is_write = received->kind == CW_MEMORY_WRITE},
+                                           .is_write = received->kind == CW_MEMORY_WRITE,
+                                           .client = client},
                                  .id = received->id};
     requests->waiting[requests->count++] = request;
     requests->unsorted = true;
@@ -59,6 +60,8 @@ static int compare_requests(const void *left, const void *right)
     const cw_held_request *b = *(cw_held_request *const *)right;
     if (a->shown.time_ps != b->shown.time_ps)
         return a->shown.time_ps < b->shown.time_ps ? -1 : 1;
+    if (a->shown.client != b->shown.client)
+        return a->shown.client < b->shown.client ? -1 : 1;
     if (a->shown.channel != b->shown.channel)
         return a->shown.channel < b->shown.channel ? -1 : 1;
     return (a->id > b->id) - (a->id < b->id);
@@ -71,6 +74,15 @@ cw_time cw_requests_next_ps(cw_requests *requests)
     requests->unsorted = false;
     return requests->taken < requests->count ? requests->waiting[requests->taken]->shown.time_ps
                                              : CW_NEVER;
+}
+
+cw_time cw_requests_next_of_ps(cw_requests *requests, uint32_t client)
+{
+    (void)cw_requests_next_ps(requests); // sorts them
+    for (size_t i = requests->taken; i < requests->count; i++)
+        if (requests->waiting[i]->shown.client == client)
+            return requests->waiting[i]->shown.time_ps;
+    return CW_NEVER;
 }
 
 cw_held_request *cw_requests_take(cw_requests *requests, cw_time bound_ps)

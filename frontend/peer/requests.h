@@ -25,12 +25,16 @@ typedef struct cw_requests {
 } cw_requests;
 
 // Returns false if the host has no memory.
-bool cw_requests_add(cw_requests *requests, const cw_memory_request *received);
+bool cw_requests_add(cw_requests *requests, uint32_t client, const cw_memory_request *received);
 
 // The stamp of the first that waits, or CW_NEVER.
 cw_time cw_requests_next_ps(cw_requests *requests);
 
-// The first by stamp, channel and id, or NULL if none waits that is stamped before bound_ps.
+// The same for one client's.
+cw_time cw_requests_next_of_ps(cw_requests *requests, uint32_t client);
+
+// The first by stamp, client, channel and id, or NULL if none waits that is stamped before
+// bound_ps.
 cw_held_request *cw_requests_take(cw_requests *requests, cw_time bound_ps);
 
 void cw_requests_release(cw_requests *requests, cw_held_request *request);

@@ -19,7 +19,9 @@
     X(l2_accesses, "l2.accesses", "misses of both") \
     X(l2_misses, "l2.misses", "those not in L2") \
     X(l3_accesses, "l3.accesses", "misses of L2") \
-    X(l3_misses, "l3.misses", "those not in L3, which go to memory")
+    X(l3_misses, "l3.misses", "those not in L3, which go to memory") \
+    X(l3_prefetches, "l3.prefetches", "lines that L3 fetched ahead of their use") \
+    X(l3_write_backs, "l3.write_backs", "lines that it wrote back to memory")
 // clang-format on
 
 typedef struct cw_cpu_counters {

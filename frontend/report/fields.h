@@ -5,48 +5,48 @@
 // X(name, value, meaning). The values are expressions in stats.c.
 // clang-format off
 #define CW_KERNEL_FIELDS(X) \
-    X("name", text(kernel->name), "the name in the PTX, mangled if it is C++") \
+    X("name", cw_json_text(kernel->name), "the name in the PTX, mangled if it is C++") \
     X("grid", numbers3(kernel->grid), "blocks in x, y and z") \
     X("block", numbers3(kernel->block), "threads a block in x, y and z") \
-    X("registers", number(kernel->registers), "32-bit registers a thread") \
-    X("shared_bytes", number(kernel->shared_bytes), "shared memory a block") \
-    X("blocks_per_sm", number(kernel->blocks_per_sm), "blocks that fit on an SM at once") \
-    X("start_cycle", number(kernel->start_cycle), "core cycle at which it started") \
-    X("stream", number(kernel->stream), "its stream; 0 is the default stream") \
-    X("status", text(kernel_status(kernel)), "`ok`, the GPU's status that stopped it, or `unfinished` if the run ended first")
+    X("registers", cw_json_number(kernel->registers), "32-bit registers a thread") \
+    X("shared_bytes", cw_json_number(kernel->shared_bytes), "shared memory a block") \
+    X("blocks_per_sm", cw_json_number(kernel->blocks_per_sm), "blocks that fit on an SM at once") \
+    X("start_cycle", cw_json_number(kernel->start_cycle), "core cycle at which it started") \
+    X("stream", cw_json_number(kernel->stream), "its stream; 0 is the default stream") \
+    X("status", cw_json_text(kernel_status(kernel)), "`ok`, the GPU's status that stopped it, or `unfinished` if the run ended first")
 
 #define CW_RUN_FIELDS(X) \
-    X("ended", text(how_it_ended(run)), "`completed`, `interrupted`, `peer_failed`, `failed`, or the GPU's status") \
-    X("message", text(why_it_ended(run)), "what went wrong, or null") \
+    X("ended", cw_json_text(how_it_ended(run)), "`completed`, `interrupted`, `peer_failed`, `failed`, or the GPU's status") \
+    X("message", cw_json_text(why_it_ended(run)), "what went wrong, or null") \
     X("repeatable", json_boolean(is_repeatable(run)), "false if the host's conduct depended on the wall clock") \
     X("functional", json_boolean(run->options->functional), "true if there was no timing model") \
     X("host_seconds", json_real(run->facts->host_seconds), "wall-clock time that the run took") \
-    X("threads", number(cw_max(run->options->threads, 1)), "the value of `--threads`") \
-    X("transports.host", text(run->facts->host_transport), "`direct`, `ipc` or `tcp`") \
-    X("transports.memory", text(run->facts->memory_transport), "the same for the memory link") \
-    X("frames.host", number(run->facts->host_frames), "frames sent and received on the host link") \
-    X("frames.memory", number(run->facts->memory_frames), "the same for the memory link") \
-    X("windows", number(run->gpu.windows), "windows that the engine ran") \
+    X("threads", cw_json_number(cw_max(run->options->threads, 1)), "the value of `--threads`") \
+    X("transports.host", cw_json_text(run->facts->host_transport), "`direct`, `ipc` or `tcp`") \
+    X("transports.memory", cw_json_text(run->facts->memory_transport), "the same for the memory link") \
+    X("frames.host", cw_json_number(run->facts->host_frames), "frames sent and received on the host link") \
+    X("frames.memory", cw_json_number(run->facts->memory_frames), "the same for the memory link") \
+    X("windows", cw_json_number(run->gpu.windows), "windows that the engine ran") \
     X("dram_channels", dram_channels(run), "an object for each channel of the built-in DRAM; empty with `--memory` or `--functional`") \
-    X("version", text(CW_VERSION), "cowarp's version")
+    X("version", cw_json_text(CW_VERSION), "cowarp's version")
 
 #define CW_DRAM_FIELDS(X) \
-    X("channel", number(channel), "its number in the GPU") \
-    X("reads", number(done->requests[CW_MEMORY_READ]), "read requests, each of one to four sectors") \
-    X("writes", number(done->requests[CW_MEMORY_WRITE]), "write requests") \
-    X("read_bytes", number(done->bytes[CW_MEMORY_READ]), "bytes that the reads asked for, those of detailed copies included") \
-    X("write_bytes", number(done->bytes[CW_MEMORY_WRITE]), "the same for writes") \
-    X("row_hits", rows(config, number(done->rows[CW_ROW_HIT])), "requests whose row was open when their turn came") \
-    X("row_misses", rows(config, number(done->rows[CW_ROW_MISS])), "those whose bank had no row open") \
-    X("row_conflicts", rows(config, number(done->rows[CW_ROW_CONFLICT])), "those that had to close another row") \
-    X("row_hit_rate", rows(config, ratio(done->rows[CW_ROW_HIT], requests, 1)), "hits over requests") \
-    X("queue_ns", ratio(done->queue_cycles, requests, cycle_ns), "mean wait from a request's arrival to its first command") \
-    X("queue_length", ratio(done->queue_cycles, span, 1), "mean number of requests that were waiting so, over the span") \
-    X("read_latency_ns", ratio(done->latency_cycles[CW_MEMORY_READ], done->requests[CW_MEMORY_READ], cycle_ns), "mean time from a read's arrival to the end of its data; the link is left out") \
-    X("write_latency_ns", ratio(done->latency_cycles[CW_MEMORY_WRITE], done->requests[CW_MEMORY_WRITE], cycle_ns), "the same for writes") \
-    X("span_ns", ratio(span, 1, cycle_ns), "from the channel's first request to its last data, pauses included") \
-    X("bandwidth_gb_s", ratio(done->bytes[CW_MEMORY_READ] + done->bytes[CW_MEMORY_WRITE], span, 1 / cycle_ns), "bytes read and written over the span, in 10^9 a second") \
-    X("bus_utilisation", ratio(done->bus_cycles, span, 1), "share of the span in which the data bus was busy")
+    X("channel", cw_json_number(channel), "its number in the GPU") \
+    X("reads", cw_json_number(done->requests[CW_MEMORY_READ]), "read requests, each of one to four sectors") \
+    X("writes", cw_json_number(done->requests[CW_MEMORY_WRITE]), "write requests") \
+    X("read_bytes", cw_json_number(done->bytes[CW_MEMORY_READ]), "bytes that the reads asked for, those of detailed copies included") \
+    X("write_bytes", cw_json_number(done->bytes[CW_MEMORY_WRITE]), "the same for writes") \
+    X("row_hits", rows(config, cw_json_number(done->rows[CW_ROW_HIT])), "requests whose row was open when their turn came") \
+    X("row_misses", rows(config, cw_json_number(done->rows[CW_ROW_MISS])), "those whose bank had no row open") \
+    X("row_conflicts", rows(config, cw_json_number(done->rows[CW_ROW_CONFLICT])), "those that had to close another row") \
+    X("row_hit_rate", rows(config, cw_json_ratio(done->rows[CW_ROW_HIT], requests, 1)), "hits over requests") \
+    X("queue_ns", cw_json_ratio(done->queue_cycles, requests, cycle_ns), "mean wait from a request's arrival to its first command") \
+    X("queue_length", cw_json_ratio(done->queue_cycles, span, 1), "mean number of requests that were waiting so, over the span") \
+    X("read_latency_ns", cw_json_ratio(done->latency_cycles[CW_MEMORY_READ], done->requests[CW_MEMORY_READ], cycle_ns), "mean time from a read's arrival to the end of its data; the link is left out") \
+    X("write_latency_ns", cw_json_ratio(done->latency_cycles[CW_MEMORY_WRITE], done->requests[CW_MEMORY_WRITE], cycle_ns), "the same for writes") \
+    X("span_ns", cw_json_ratio(span, 1, cycle_ns), "from the channel's first request to its last data, pauses included") \
+    X("bandwidth_gb_s", cw_json_ratio(done->bytes[CW_MEMORY_READ] + done->bytes[CW_MEMORY_WRITE], span, 1 / cycle_ns), "bytes read and written over the span, in 10^9 a second") \
+    X("bus_utilisation", cw_json_ratio(done->bus_cycles, span, 1), "share of the span in which the data bus was busy")
 // clang-format on
 
 #endif

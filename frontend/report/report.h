@@ -2,6 +2,7 @@
 #ifndef CW_REPORT_H
 #define CW_REPORT_H
 
+#include "frontend/report/client_stats.h"
 #include "frontend/report/ending.h"
 #include "frontend/sim/options.h"
 #include "gpu_model/gpu.h"
@@ -17,6 +18,8 @@ typedef struct cw_run_facts {
     const cw_dram_counters *channels;
     size_t channel_count;
     uint64_t first_channel;
+    const cw_client_counters *clients; // of a `cowarp dram`
+    size_t client_count;
 } cw_run_facts;
 
 // Fails now if options->stats_path could not be written later. Leaves no file behind.

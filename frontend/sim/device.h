@@ -54,6 +54,10 @@ cw_device_news cw_device_receive_by(cw_device *device, cw_time until_ps, cw_host
 cw_time cw_device_next_ps(const cw_device *device);
 cw_time cw_device_latency_ps(const cw_device *device);
 
+// For such a host, which has taken every notice before quiet_ps and sends nothing before then
+// either: lets the GPU do all that lies before until_ps, which is no later, and tell its memory.
+bool cw_device_lead(cw_device *device, cw_time quiet_ps, cw_time until_ps, cw_error *error);
+
 // With --gpgpusim-log and a GPU in this process: whether the host has heard of a kernel's end that
 // is not in the log yet, and the printing of all such. Closing prints any that are left.
 bool cw_device_log_due(const cw_device *device);

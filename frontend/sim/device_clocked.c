@@ -68,3 +68,17 @@ cw_device_news cw_device_receive_by(cw_device *device, cw_time until_ps, cw_host
     device->clock_ps = notice->time_ps;
     return CW_DEVICE_NOTICE;
 }
+
+bool cw_device_lead(cw_device *device, cw_time quiet_ps, cw_time until_ps, cw_error *error)
+{
+    if (device->link)
+        return cw_link_promise(device->link, quiet_ps, error);
+    cw_driver *driver = device->driver;
+    const cw_time bound_ps = quiet_ps + device->latency_ps;
+    while (cw_driver_wake_ps(driver) < until_ps)
+        if (!cw_driver_advance(driver, bound_ps, error))
+            return false;
+    if (!device->has_early)
+        device->has_early = cw_gpu_host_receive(cw_driver_gpu(driver), &device->early);
+    return cw_driver_promise(driver, bound_ps, error);
+}

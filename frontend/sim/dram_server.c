@@ -13,11 +13,12 @@ typedef struct channel {
 } channel;
 
 typedef struct dram_server {
-    const cw_config *config;
+    cw_config config;
     channel *channels;
     size_t channel_count;
     uint64_t first_channel;
     cw_dram_counters *counters; // of each, once the run is over
+    cw_dram_client_counters clients[CW_MAX_CLIENTS];
 } dram_server;
 
 static void create_channels(cw_peer *peer, void *state, const cw_peer_terms *terms)
@@ -26,25 +27,40 @@ static void create_channels(cw_peer *peer, void *state, const cw_peer_terms *ter
     server->channels = calloc(terms->channels, sizeof *server->channels);
     server->counters = calloc(terms->channels, sizeof *server->counters);
     server->first_channel = terms->first_channel;
+    server->config.dram_outstanding = terms->outstanding;
     while (server->channels && server->counters && server->channel_count < terms->channels) {
-        cw_dram *dram = cw_dram_create(server->config);
+        cw_dram *dram = cw_dram_create(&server->config);
         if (!dram)
             break;
+        cw_dram_count_clients(dram, server->clients);
         server->channels[server->channel_count++] = (channel){.dram = dram, .next_ps = CW_NEVER};
     }
     if (server->channel_count < terms->channels)
         cw_peer_fail(peer, "out of memory");
 }
 
+static void add_to_clients(cw_peer *peer, const dram_server *server)
+{
+    for (uint32_t i = 0; i < peer->client_count; i++) {
+        cw_client_counters *client = &peer->clients[i];
+        client->has_queue = true;
+        client->has_rows = server->config.dram_model != CW_DRAM_FLAT;
+        client->queue_ns =
+            (double)server->clients[i].queue_cycles * 1e6 / (double)server->config.dram_clock_khz;
+        memcpy(client->rows, server->clients[i].rows, sizeof client->rows);
+    }
+}
+
 static void destroy_channels(cw_peer *peer, void *state, uint64_t end_ps)
 {
-    (void)peer, (void)end_ps;
+    (void)end_ps;
     dram_server *server = state;
     for (size_t i = 0; i < server->channel_count; i++) {
         server->counters[i] = cw_dram_conclude(server->channels[i].dram);
         cw_dram_destroy(server->channels[i].dram);
     }
     free(server->channels);
+    add_to_clients(peer, server);
 }
 
 // The DRAM only hands an id back, so the id can be the way to the request.
@@ -58,7 +74,7 @@ static void submit(cw_peer *peer, void *state, const cw_peer_request *request)
                                      .bytes = request->bytes,
                                      .kind = request->is_write ? CW_MEMORY_WRITE : CW_MEMORY_READ,
                                      .origin = request->origin};
-    if (!cw_dram_submit(to->dram, &asked))
+    if (!cw_dram_submit_for(to->dram, &asked, (uint8_t)request->client))
         cw_peer_fail(peer, "more requests than may be outstanding on a channel");
     to->next_ps = cw_dram_next_ps(to->dram);
 }
@@ -72,7 +88,7 @@ static uint64_t run(cw_peer *peer, void *state, uint64_t until_ps)
             cw_dram_run(one->dram, until_ps);
             for (cw_memory_response answer; cw_dram_take(one->dram, &answer);)
                 cw_peer_complete(peer, (const cw_peer_request *)(uintptr_t)answer.id,
-                                 answer.time_ps - server->config->dram_link_latency_ps);
+                                 answer.time_ps - server->config.dram_link_latency_ps);
             one->next_ps = cw_dram_next_ps(one->dram);
         }
         next_ps = cw_min(next_ps, one->next_ps);
@@ -86,12 +102,14 @@ bool cw_serve_dram(const cw_options *options, const atomic_int *interrupt, cw_er
     if (!peer)
         return cw_fail(error, "out of memory");
     peer->setup = cw_link_setup_for(CW_MEMORY_TO_GPU, options, interrupt);
-    dram_server server = {.config = &options->config};
+    dram_server server = {.config = options->config};
+    peer->client_count = cw_max(options->clients, 1);
     const cw_peer_memory model = {.state = &server,
                                   .latency_ps = peer->setup.terms.latency_ps,
                                   .channels = peer->setup.terms.channels,
                                   .channel_bytes = peer->setup.terms.channel_bytes,
-                                  .outstanding = peer->setup.terms.outstanding,
+                                  .outstanding =
+                                      peer->client_count > 1 ? 0 : peer->setup.terms.outstanding,
                                   .divisible = true,
                                   .takes_requests_early = true,
                                   .begin = create_channels,
@@ -99,16 +117,18 @@ bool cw_serve_dram(const cw_options *options, const atomic_int *interrupt, cw_er
                                   .run = run,
                                   .end = destroy_channels};
     bool served = cw_peer_serve_memory(peer, &model) || cw_fail(error, "%s", cw_peer_error(peer));
-    cw_peer_destroy(peer);
 
     const cw_ending failure = *interrupt ? CW_ENDED_INTERRUPTED : CW_ENDED_FAILED;
     const cw_run_facts facts = {.ending = served ? CW_ENDED_COMPLETED : failure,
                                 .message = served ? NULL : error->text,
                                 .channels = server.counters,
                                 .channel_count = server.channel_count,
-                                .first_channel = server.first_channel};
+                                .first_channel = server.first_channel,
+                                .clients = peer->clients,
+                                .client_count = peer->client_count};
     cw_error unwritten;
     const bool written = cw_stats_write_dram(options, &facts, &unwritten);
+    cw_peer_destroy(peer);
     free(server.counters);
     if (written)
         return served;

@@ -150,6 +150,23 @@ bool cw_driver_advance(cw_driver *driver, cw_time host_bound_ps, cw_error *error
                             : run_window(driver, host_bound_ps, error);
 }
 
+uint32_t cw_driver_memory_clients(const cw_driver *driver)
+{
+    return driver->memories ? cw_memories_clients(driver->memories) : 1;
+}
+
+bool cw_driver_awaits_memory(const cw_driver *driver)
+{
+    return driver->memories && cw_gpu_next_ps(driver->gpu) >= memory_bound_ps(driver);
+}
+
+bool cw_driver_promise(cw_driver *driver, cw_time host_bound_ps, cw_error *error)
+{
+    const cw_time wake_ps = cw_min(cw_gpu_next_ps(driver->gpu), host_bound_ps);
+    return cw_driver_memory_clients(driver) == 1 ||
+           cw_memories_promise(driver->memories, wake_ps, error);
+}
+
 bool cw_driver_has_promised_ahead(const cw_driver *driver)
 {
     return driver->promised_ahead;

@@ -1,6 +1,6 @@
 // Drives one GPU within its bounds. It owns the memory links, if there are any, the progress line
-// and the statistics file. The host port is the caller's, who must take every notice out of the
-// GPU before each advance.
+// and the statistics file. The host port is the caller's, whose bound must allow for a reply to
+// any notice that it leaves in the GPU.
 #ifndef CW_DRIVER_H
 #define CW_DRIVER_H
 
@@ -27,6 +27,16 @@ cw_time cw_driver_wake_ps(const cw_driver *driver);
 // Runs one window, or waits a moment for the memory. The host sends nothing stamped before
 // host_bound_ps, which must be later than cw_driver_wake_ps.
 bool cw_driver_advance(cw_driver *driver, cw_time host_bound_ps, cw_error *error);
+
+// How many clients the GPU's memory has. With more than one, others wait for this GPU's promises.
+uint32_t cw_driver_memory_clients(const cw_driver *driver);
+
+// Whether an advance would only wait for the memory.
+bool cw_driver_awaits_memory(const cw_driver *driver);
+
+// Call before waiting for anything but an advance: tells a shared memory how long the GPU will keep
+// quiet, given that the host sends nothing stamped before host_bound_ps.
+bool cw_driver_promise(cw_driver *driver, cw_time host_bound_ps, cw_error *error);
 
 // Whether the last advance only waited for the memory. The GPU has then promised it to do nothing
 // before host_bound_ps, so the host cannot take that bound back until a window has run.

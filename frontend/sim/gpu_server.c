@@ -11,10 +11,14 @@ typedef struct gpu_server {
     cw_link *host;
     uint64_t watched_ms; // when the host link was last read
     bool host_failed;
+    bool shares_memory; // then the host may be among the memory's clients, and close a cycle
 } gpu_server;
 
 static bool await_host(gpu_server *server, cw_error *error)
 {
+    server->shares_memory = cw_driver_memory_clients(server->driver) > 1;
+    if (server->shares_memory)
+        cw_link_ask_for_promises(server->host);
     while (!cw_link_is_greeted(server->host)) {
         if (!cw_driver_watch(server->driver, error))
             return false;
@@ -59,7 +63,17 @@ static bool queue_notices(gpu_server *server, cw_error *error)
     return true;
 }
 
-// As with a host in this process, the GPU stands still while the host has notices to take.
+// In a cycle, whoever the GPU waits for may be waiting for the host, and the host for the GPU.
+static bool advance(gpu_server *server, cw_time wake_ps, cw_time bound_ps, cw_error *error)
+{
+    const bool tells_host = server->shares_memory && cw_driver_awaits_memory(server->driver);
+    return (!tells_host || cw_link_promise(server->host, wake_ps, error)) &&
+           cw_driver_advance(server->driver, bound_ps, error) &&
+           (cw_wall_ms() - server->watched_ms < CW_WATCH_MS || hear_host(server, false, error));
+}
+
+// As with a host in this process, the GPU stands still while the host has notices to take. In a
+// cycle it must not, since the host may be listening only to the memory.
 static bool take_turn(gpu_server *server, cw_error *error)
 {
     if (!queue_notices(server, error))
@@ -67,14 +81,14 @@ static bool take_turn(gpu_server *server, cw_error *error)
     const cw_sync *sync = cw_link_sync(server->host);
     cw_time bound_ps = cw_sync_bound(sync);
     cw_time wake_ps = cw_driver_wake_ps(server->driver);
-    if (wake_ps < bound_ps && cw_sync_all_seen(sync))
-        return cw_driver_advance(server->driver, bound_ps, error) &&
-               (cw_wall_ms() - server->watched_ms < CW_WATCH_MS || hear_host(server, false, error));
+    if (wake_ps < bound_ps && (server->shares_memory || cw_sync_all_seen(sync)))
+        return advance(server, wake_ps, bound_ps, error);
     if (wake_ps == CW_NEVER &&
         !(bound_ps == CW_NEVER ? cw_driver_check_idle(server->driver, error)
                                : cw_driver_check_memory(server->driver, error)))
         return false;
-    return cw_link_promise(server->host, wake_ps, error) && hear_host(server, true, error) &&
+    return cw_link_promise(server->host, wake_ps, error) &&
+           cw_driver_promise(server->driver, bound_ps, error) && hear_host(server, true, error) &&
            cw_driver_watch(server->driver, error);
 }
 

@@ -27,6 +27,7 @@ cw_link_setup cw_link_setup_for(cw_link_end end, const cw_options *options,
     case CW_GPU_TO_MEMORY:
         setup.endpoint = options->memory_endpoints[0];
         setup.terms = memory_terms(&options->config);
+        setup.terms.client = options->client;
         break;
     case CW_MEMORY_TO_GPU: setup.terms = memory_terms(&options->config); break;
     }

@@ -1,10 +1,9 @@
 #include "frontend/sim/memories.h"
 
+#include "bridge/wall_clock.h"
 #include "frontend/sim/links.h"
 
 #include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +14,7 @@ typedef struct memory {
     cw_link *link;
     uint32_t first_channel, channels;
     cw_time promised_ps; // where the GPU was when it last told this memory
+    uint64_t promised_ms;
 } memory;
 
 struct cw_memories {
@@ -50,11 +50,7 @@ static bool open_memory(cw_memories *memories, const atomic_int *interrupt, cw_e
         setup.terms.first_channel = one->first_channel;
         setup.terms.channels = one->channels;
     }
-    char numbered[PATH_MAX + 32];
-    if (setup.record_path && index) {
-        (void)snprintf(numbered, sizeof numbered, "%s.%zu", setup.record_path, index + 1);
-        setup.record_path = numbered;
-    }
+    setup.record_index = index;
     one->link = cw_link_open(&setup, error);
     return one->link;
 }
@@ -124,6 +120,14 @@ cw_time cw_memories_bound_ps(const cw_memories *memories)
     return lowest_bound_ps(memories, NULL);
 }
 
+uint32_t cw_memories_clients(const cw_memories *memories)
+{
+    uint64_t clients = 1;
+    for (size_t i = 0; i < memories->count; i++)
+        clients = cw_max(clients, cw_link_agreed_terms(memories->each[i].link)->clients);
+    return (uint32_t)clients;
+}
+
 bool cw_memories_send(cw_memories *memories, cw_error *error)
 {
     cw_message message;
@@ -140,18 +144,22 @@ static bool promise(memory *to, cw_time wake_ps, cw_error *error)
 {
     if (wake_ps != CW_NEVER)
         to->promised_ps = wake_ps;
+    to->promised_ms = cw_wall_ms();
     return cw_link_promise(to->link, wake_ps, error);
 }
 
 // A promise buys a round trip of freedom. Renewing it once a third of that is used up lets the
-// memory work while the GPU runs on, without a frame for each window when windows are short.
+// memory work while the GPU runs on, without a frame for each window when windows are short. A
+// shared memory that holds nothing of this GPU's may still be waiting for it, on another's behalf.
 bool cw_memories_renew(cw_memories *memories, cw_time next_ps, cw_error *error)
 {
     const cw_time third_ps = 2 * memories->options->config.dram_link_latency_ps / 3;
-    for (memory *one = memories->each; one < memories->each + memories->count; one++)
-        if (bound_of(one) - next_ps <= 2 * third_ps && next_ps >= one->promised_ps + third_ps &&
-            !promise(one, next_ps, error))
+    for (memory *one = memories->each; one < memories->each + memories->count; one++) {
+        const bool is_due = bound_of(one) - next_ps <= 2 * third_ps ||
+                            (cw_link_sync(one->link)->eager && one->promised_ms != cw_wall_ms());
+        if (is_due && next_ps >= one->promised_ps + third_ps && !promise(one, next_ps, error))
             return false;
+    }
     return true;
 }
 

@@ -16,6 +16,9 @@ void cw_memories_close(cw_memories *memories); // may be NULL
 
 bool cw_memories_await_greetings(cw_memories *memories, cw_error *error);
 
+// The most clients that any of them has, once they have been greeted.
+uint32_t cw_memories_clients(const cw_memories *memories);
+
 // The GPU handles only what lies before this.
 cw_time cw_memories_bound_ps(const cw_memories *memories);
 

@@ -18,6 +18,9 @@ typedef struct cw_options {
     const char *stats_path;
     const char *memory_endpoints[CW_MAX_MEMORIES];
     unsigned memory_count; // 0 for the built-in DRAM
+    const char *cpu_memory_endpoint;
+    uint32_t client, cpu_client; // the numbers of the GPU and the CPU at a shared memory
+    uint32_t clients;            // of a `cowarp dram`
     const char *key_path, *allow_path, *server_key_path;
     const char *record_path, *memory_record_path; // the second, of the GPU's memory
     const char *traces_path;

@@ -1,5 +1,5 @@
-// The two listeners. Each serves one peer at options->listen_endpoint, and succeeds if that peer
-// leaves in order. Whatever the outcome, its peers have been told and its socket is gone.
+// The two listeners. Each serves its peers at options->listen_endpoint, and succeeds if they
+// leave in order. Whatever the outcome, its peers have been told and its socket is gone.
 #ifndef CW_SERVERS_H
 #define CW_SERVERS_H
 

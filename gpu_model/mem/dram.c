@@ -13,8 +13,9 @@ enum { WAIT_SHIFT = 32 + 6 }; // of a rank, above an order and a bank
 typedef struct request {
     cw_event event; // cycle: its arrival, and in the end its data's; order: its age
     uint64_t id;
-    uint32_t channel, bank, row;
-    uint8_t kind, bursts;
+    uint32_t channel, row;
+    uint16_t bank;
+    uint8_t client, kind, bursts;
     uint8_t queue; // its kind, unless both share one
     bool begun;
 } request;
@@ -45,6 +46,7 @@ struct cw_dram {
     uint64_t submitted, bursts;
     cw_time now, next_cycle;
     cw_dram_counters counters;
+    cw_dram_client_counters *clients; // or NULL
     cw_dram_banks device;
 };
 
@@ -83,7 +85,17 @@ void cw_dram_destroy(cw_dram *dram)
     free(dram);
 }
 
+void cw_dram_count_clients(cw_dram *dram, cw_dram_client_counters *each)
+{
+    dram->clients = each;
+}
+
 bool cw_dram_submit(cw_dram *dram, const cw_memory_request *asked)
+{
+    return cw_dram_submit_for(dram, asked, 0);
+}
+
+bool cw_dram_submit_for(cw_dram *dram, const cw_memory_request *asked, uint8_t client)
 {
     if (!cw_pool_room(&dram->requests))
         return false;
@@ -94,12 +106,13 @@ bool cw_dram_submit(cw_dram *dram, const cw_memory_request *asked)
         .event = {.cycle = cw_clock_cycle(dram->clock, asked->time_ps), .order = dram->submitted++},
         .id = asked->id,
         .channel = asked->channel,
+        .client = client,
         .kind = (uint8_t)asked->kind,
         .queue = dram->config.dram_scheduler == CW_DRAM_FR_FCFS_MIXED ? 0 : (uint8_t)asked->kind,
         .bursts = (uint8_t)((offset + asked->bytes - 1) / burst_bytes - offset / burst_bytes + 1),
     };
     if (dram->config.dram_model != CW_DRAM_FLAT)
-        made->bank = cw_dram_locate(&dram->config, asked->address, &made->row);
+        made->bank = (uint16_t)cw_dram_locate(&dram->config, asked->address, &made->row);
     if (made->event.order == 0)
         dram->counters.first_cycle = made->event.cycle;
     dram->counters.requests[made->kind]++;
@@ -258,11 +271,17 @@ static command next_command(const cw_dram *dram)
 static void begin(cw_dram *dram, request *asked)
 {
     const uint32_t open_row = dram->device.banks[asked->bank].open_row;
+    const cw_row_outcome outcome = open_row == asked->row  ? CW_ROW_HIT
+                                   : open_row == CW_NO_ROW ? CW_ROW_MISS
+                                                           : CW_ROW_CONFLICT;
+    const cw_time waited = dram->now - asked->event.cycle;
     asked->begun = true;
-    dram->counters.queue_cycles += dram->now - asked->event.cycle;
-    dram->counters.rows[open_row == asked->row  ? CW_ROW_HIT
-                        : open_row == CW_NO_ROW ? CW_ROW_MISS
-                                                : CW_ROW_CONFLICT]++;
+    dram->counters.queue_cycles += waited;
+    dram->counters.rows[outcome]++;
+    if (dram->clients) {
+        dram->clients[asked->client].queue_cycles += waited;
+        dram->clients[asked->client].rows[outcome]++;
+    }
 }
 
 static void issue(cw_dram *dram, request *asked)

@@ -9,6 +9,11 @@
 
 typedef struct cw_dram cw_dram;
 
+// One client's share of the cw_dram_counters of the same names.
+typedef struct cw_dram_client_counters {
+    uint64_t queue_cycles, rows[3];
+} cw_dram_client_counters;
+
 // Returns NULL if the host has no memory. Only the `dram.` keys are used.
 cw_dram *cw_dram_create(const cw_config *config);
 void cw_dram_destroy(cw_dram *dram);
@@ -16,6 +21,10 @@ void cw_dram_destroy(cw_dram *dram);
 // Stamps must not decrease, nor be earlier than a bound already run to. Returns false if
 // dram.outstanding requests are already inside, counting answers that have not been taken.
 bool cw_dram_submit(cw_dram *dram, const cw_memory_request *request);
+
+// For a channel that is shared. It adds to each[client], which must outlive it.
+void cw_dram_count_clients(cw_dram *dram, cw_dram_client_counters *each);
+bool cw_dram_submit_for(cw_dram *dram, const cw_memory_request *request, uint8_t client);
 
 // When it next does anything that could lead to an answer; CW_NEVER with no request inside.
 cw_time cw_dram_next_ps(const cw_dram *dram);

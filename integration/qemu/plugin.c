@@ -21,7 +21,6 @@ enum { ADDRESS_BITS = 47, COUNT_BITS = 7, SIZE_BITS = 10 };
 
 typedef struct thread {
     cw_cpu_core core;
-    uint64_t due_slots; // at which it catches up
     cw_system_call call;
     // A thread that stores nothing and loads from two places at most may be spinning.
     uint64_t loaded[2];
@@ -61,7 +60,7 @@ static void enter(thread *self)
 
 static void leave(thread *self)
 {
-    self->due_slots = cw_machine_lead(&plugin.machine) * self->core.ipc;
+    self->core.due_slots = cw_machine_lead(&plugin.machine) * self->core.ipc;
     plugin.run.record->closed = !plugin.machine.card;
     cw_turns_give(&plugin.lock);
 }
@@ -69,7 +68,8 @@ static void leave(thread *self)
 static void catch_up(thread *self)
 {
     if (plugin.forked) {
-        self->due_slots = UINT64_MAX;
+        self->core.due_slots = UINT64_MAX;
+        self->core.request_count = 0;
         return;
     }
     enter(self);
@@ -94,7 +94,7 @@ static void on_instructions(unsigned cpu, void *data)
     cw_cpu_core_run(&self->core, word & ((1ULL << ADDRESS_BITS) - 1),
                     word >> (ADDRESS_BITS + COUNT_BITS),
                     (word >> ADDRESS_BITS & ((1U << COUNT_BITS) - 1)));
-    if (self->core.slots >= self->due_slots)
+    if (self->core.slots >= self->core.due_slots)
         catch_up(self);
 }
 
@@ -104,13 +104,14 @@ static void on_access(unsigned cpu, uint32_t access, uint64_t address, void *unu
     if (!plugin.timing)
         return;
     thread *self = threads[cpu];
-    cw_cpu_core_access(&self->core, address, 1ULL << qemu_plugin_mem_size_shift(access));
+    const bool stores = qemu_plugin_mem_is_store(access);
+    cw_cpu_core_access(&self->core, address, 1ULL << qemu_plugin_mem_size_shift(access), stores);
     if (address != self->loaded[0] && address != self->loaded[1]) {
         self->loaded[1] = self->loaded[0];
         self->loaded[0] = address;
         self->stirred = true;
     }
-    self->stirred = self->stirred || qemu_plugin_mem_is_store(access);
+    self->stirred = self->stirred || stores;
 }
 
 // A block that is too long for one word gets several callbacks.

@@ -106,6 +106,42 @@ SCENARIO(a_sleep_lets_the_gpu_run)
     CUDA(cudaStreamQuery(0));
 }
 
+static __global__ void stream_through(const float4 *from, float4 *to, int count)
+{
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
+        to[i] = from[i];
+}
+
+// Each runs alone, and then beside the other. The CPU tells the test its two times.
+SCENARIO(a_cpu_and_a_kernel_stream)
+{
+    const int count = 1 << 16;
+    float4 *from, *to;
+    static volatile char host[1 << 12][64];
+    CUDA(cudaMalloc(&from, count * sizeof *from));
+    CUDA(cudaMalloc(&to, count * sizeof *to));
+    const auto cpu_ns = [&] {
+        const long long start = now_ns();
+        for (auto &line : host)
+            line[0] = 1;
+        return now_ns() - start;
+    };
+    for (int warm = 0; warm < 2; warm++) {
+        stream_through<<<16, 256>>>(from, to, count);
+        CUDA(cudaDeviceSynchronize());
+    }
+    const long long alone = cpu_ns();
+    stream_through<<<16, 256>>>(from, to, count);
+    fprintf(stderr, "%lld %lld\n", alone, cpu_ns());
+}
+
+SCENARIO(a_second_passes)
+{
+    nothing<<<1, 1>>>();
+    usleep(1000000);
+    nothing<<<1, 1>>>();
+}
+
 SCENARIO(bad_both_wait)
 {
     answer<<<1, 1>>>(mapped_zero(), 1);

@@ -143,3 +143,14 @@ def accept_as_memory(test, endpoint):
     peer.run_id = frame[RUN_ID][0]
     peer.send(hello(MEMORY, terms=[theirs[field][0] for field in range(4, 8)]))
     return peer
+
+
+def frames_of_an_idle_second(recording):
+    """Those between the last promise within the first 10 ms and the first beyond a second."""
+    data, at, promises = recording.read_bytes(), len(b"cowarp recording") + 4, []
+    while at < len(data):
+        _, length, _ = struct.unpack_from("<III", data, at)
+        at += 12 + length
+        promises.append(max(decode(data[at - length : at])[NEXT], default=NEVER))
+    before = max(i for i, promise in enumerate(promises) if promise < 10**10)
+    return min(i for i, promise in enumerate(promises) if 10**12 < promise < NEVER) - before

@@ -7,6 +7,7 @@ import sys
 
 import harness
 import scripted_peer as wire
+import test_cpu
 
 sys.path.insert(0, str(harness.ROOT / "tests" / "bench"))
 
@@ -65,6 +66,22 @@ class Adapter:
         self.assertEqual(result.returncode, harness.EXIT_FAILURE, result)
         for phrase in phrases:
             self.assertIn(phrase, result.stderr, result)
+
+    def test_a_cpu_and_its_gpu_share_it(self):
+        program, answers = test_cpu.guest_program(self), []
+        for _ in range(2):
+            dram = self.endpoint()
+            sharing = "--clients", 2, "--client-stats", "clients.json", "--listen", dram
+            memory = self.spawn(*self.command(self.config(4)), *sharing)
+            chip = "--cpu", "qemu", "--memory", dram, "--cpu-memory", dram, "--stats", "chip.json"
+            self.assert_ok(self.cowarp("run", *GPU, *chip, program, "a_cpu_and_a_kernel_stream"))
+            self.assert_ok(memory.finish())
+            stats, clients = self.stats("chip.json"), self.stats("clients.json")["run"]
+            answers.append((stats["cpu"], stats["totals"], clients["dram_clients"]))
+        self.assertEqual(answers[0], answers[1])
+        cpu, totals, (gpu_client, cpu_client) = answers[0]
+        self.assertEqual(gpu_client["read_bytes"], 32 * totals["dram"]["reads"])
+        self.assertEqual(cpu_client["reads"], cpu["l3"]["misses"] + cpu["l3"]["prefetches"])
 
     def test_a_run_repeats_is_counted_alike_and_feels_the_timing(self):
         config = self.config(4)

@@ -27,13 +27,14 @@ class CommandLine(harness.TestCase):
     def test_each_help_lists_the_options_of_its_command(self):
         common = {"config", "set", "help", "version"}
         model = {"memory", "threads", "stats", "max-cycles", "functional", "gpgpusim-log"}
+        model |= {"client"}
         self.assertEqual(self.options_of("config"), common)
         link = {"connect-timeout", "key", "record"}
         listener = link | {"listen", "allow", "insecure"}
-        self.assertEqual(self.options_of("dram"), common | listener | {"stats"})
+        self.assertEqual(self.options_of("dram"), common | listener | {"stats", "clients"})
         own = {"server-key", "record-memory", "traces"}
         self.assertEqual(self.options_of("serve"), common | model | listener | own)
-        own = {"gpu", "cpu", "server-key", "redirect-static"}
+        own = {"gpu", "cpu", "cpu-memory", "cpu-client", "server-key", "redirect-static"}
         self.assertEqual(self.options_of("run"), common | model | link | own)
         own = {"server-key", "requests", "patience"}
         self.assertEqual(self.options_of("probe"), common | link | own)
@@ -189,7 +190,8 @@ class Reports(harness.TestCase):
             stats["run"],
             stats["run"]["dram_channels"][0],
         ]
-        listed = [names for title, names in self.listed_statistics().items() if "cpu" not in title]
+        tables = self.listed_statistics().items()
+        listed = [names for title, names in tables if not re.search("cpu|dram_clients", title)]
         self.assertEqual(
             {name for part in parts for name in harness.flatten(part)}, set().union(*listed)
         )

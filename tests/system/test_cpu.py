@@ -38,14 +38,18 @@ class Refusals(harness.TestCase):
         self.assert_refused(result, "--set does nothing with --gpu")
 
 
+def guest_program(test):
+    """Skips the test if QEMU cannot run it."""
+    if harness.sanitized():
+        test.skipTest("qemu-user cannot run AddressSanitizer")
+    if not shutil.which(QEMU):
+        test.skipTest(f"{QEMU} is not on PATH")
+    return harness.cuda_program("tests/cuda/cpu.cu")
+
+
 class UnderQemu(harness.TestCase):
     def setUp(self):
-        super().setUp()
-        if harness.sanitized():
-            self.skipTest("qemu-user cannot run AddressSanitizer")
-        if not shutil.which(QEMU):
-            self.skipTest(f"{QEMU} is not on PATH")
-        self.program = harness.cuda_program("tests/cuda/cpu.cu")
+        self.program = guest_program(self)
 
     def run_guest(self, *command, options=(), env=None):
         words = "run", *CPU, *SMALL, *options, "--stats", "out.json", "--", *command
@@ -74,7 +78,7 @@ class UnderQemu(harness.TestCase):
                 self.assertEqual(self.whole_answer(), first)
 
     def test_the_counts_add_up(self):
-        cpu = self.run_scenario("a_sleep_lets_the_gpu_run")["cpu"]
+        cpu = self.run_scenario("a_sleep_lets_the_gpu_run", "--set", "cpu.prefetch_lines=0")["cpu"]
         listed = self.listed_statistics()["Counters in `cpu`, with `--cpu`"]
         self.assertEqual(set(harness.flatten(cpu)), listed)
         skipped = cpu["stall_cycles"] + cpu["wait_cycles"] + cpu["sleep_cycles"]

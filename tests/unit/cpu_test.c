@@ -89,20 +89,46 @@ static void each_level_adds_its_latency(void **state)
     // Lines 0, 2 and 4 share a set of L1's two ways: three cold misses, a hit, and a hit in L2.
     static const uint64_t lines[] = {0, 2, 4, 2, 0};
     for (size_t i = 0; i < CW_COUNT_OF(lines); i++)
-        cw_cpu_core_access(&core, 64 * lines[i], 8);
+        cw_cpu_core_access(&core, 64 * lines[i], 8, false);
     // Four more of line 0's set, of L2's three, push it out to L3.
     for (uint64_t line = 6; line <= 24; line += 6)
-        cw_cpu_core_access(&core, 64 * line, 8);
-    cw_cpu_core_access(&core, 0, 8);
+        cw_cpu_core_access(&core, 64 * line, 8, false);
+    cw_cpu_core_access(&core, 0, 8, false);
     cw_cpu_core_run(&core, 64 * 100 + 60, 8, 5); // in two lines
-    cw_cpu_counters total = {0};
-    cw_cpu_core_take(&core, &total);
+    compute(0);
+    const cw_cpu_counters *total = &machine.report.counters;
     const uint64_t stalls = 9 * (10 + 40 + 70) + 10 + (10 + 40);
-    const cw_cpu_counters expected = {5, 2 + stalls, stalls, 0, 0, 2, 2, 10, 9, 11, 10, 10, 9};
-    assert_memory_equal(&total, &expected, sizeof total);
+    const cw_cpu_counters expected = {5, 2 + stalls, stalls, 0,  0, 2, 2, 10,
+                                      9, 11,         10,     10, 9, 8, 0};
+    assert_memory_equal(total, &expected, sizeof expected);
     cw_cpu_core_run(&core, 64 * 100ULL, 1, 1); // which fills the cycle that was left open
-    cw_cpu_core_take(&core, &total);
-    assert_int_equal(total.cycles, 3 + stalls);
+    compute(0);
+    assert_int_equal(total->cycles, 3 + stalls);
+}
+
+// The first two lines miss. Each later one was fetched eight lines, or 400 cycles, before its use.
+static void a_stream_is_prefetched_in_either_direction(void **state)
+{
+    (void)state;
+    for (uint64_t i = 0; i < 100; i++) {
+        cw_cpu_core_access(&core, 64 * (1000 + i), 8, false);
+        cw_cpu_core_access(&core, 64 * (5000 - i), 8, false);
+    }
+    compute(0);
+    const cw_cpu_counters *total = &machine.report.counters;
+    assert_int_equal(total->l3_misses, 2 * 2);
+    assert_int_equal(total->l3_prefetches, 2 * (98 + 8));
+    assert_int_equal(total->cycles, 200 * (10 + 40) + 2 * 2 * 70);
+}
+
+static void only_a_line_that_was_stored_to_is_written_back(void **state)
+{
+    (void)state;
+    const uint64_t set_stride = machine.options.config.cpu_l3_bytes / 16;
+    for (uint64_t way = 1; way <= 16 + 4; way++)
+        cw_cpu_core_access(&core, way * set_stride, 8, way % 2);
+    compute(0);
+    assert_int_equal(machine.report.counters.l3_write_backs, 2);
 }
 
 static void a_wait_skips_only_what_is_left_of_the_round_trip(void **state)
@@ -203,6 +229,8 @@ int main(void)
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, stop)
     const struct CMUnitTest tests[] = {
         TEST(each_level_adds_its_latency),
+        TEST(a_stream_is_prefetched_in_either_direction),
+        TEST(only_a_line_that_was_stored_to_is_written_back),
         TEST(a_wait_skips_only_what_is_left_of_the_round_trip),
         TEST(a_notice_stays_until_there_is_room),
         TEST(copies_go_on_while_the_cpu_computes),

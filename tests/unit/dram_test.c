@@ -255,8 +255,11 @@ static void a_stream_gets_nearly_the_rated_bandwidth_of_each_preset(void **state
     const struct {
         const char *name;
         uint64_t pins, megabits; // a second, on each
-    } presets[] = {
-        {"hbm2", 128, 2000}, {"hbm2e", 128, 3200}, {"hbm3", 128, 6400}, {"gddr6", 16, 14000}};
+    } presets[] = {{"hbm2", 128, 2000},
+                   {"hbm2e", 128, 3200},
+                   {"hbm3", 128, 6400},
+                   {"gddr6", 16, 14000},
+                   {"lpddr5", 16, 6400}};
     for (size_t i = 0; i < CW_COUNT_OF(presets); i++) {
         const uint64_t megabytes = stream_efficiency(presets[i].name, CW_MEMORY_READ) * 32;
         const uint64_t rated = presets[i].pins * presets[i].megabits / 8;

@@ -1,4 +1,4 @@
-#include "frontend/cuda/index.h"
+#include "frontend/sim/index.h"
 
 #include <search.h>
 #include <stdlib.h>
