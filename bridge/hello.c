@@ -56,7 +56,10 @@ cw_hello cw_hello_make(cw_link_end end, const cw_link_terms *terms)
     hello.client = terms->client;
     hello.client_name = (char *)terms->client_name;
     hello.clients = end == CW_MEMORY_TO_GPU ? terms->clients : 0;
-    hello.eager = terms->eager || hello.clients > 1;
+    hello.gpu = terms->gpu;
+    hello.gpus = terms->gpus;
+    hello.host_latency_ps = terms->host_latency_ps;
+    hello.eager = terms->eager || hello.clients > 1 || hello.gpus;
     return hello;
 }
 
@@ -91,9 +94,35 @@ static void compare(const cw_end_traits *traits, const cw_link_terms *terms, con
                      name_of(traits->peer_role, terms));
 }
 
+// A recording is read as by a host that states nothing, and so takes the GPU's word.
+static bool agree_on_place(const cw_end_traits *traits, cw_link_terms *terms,
+                           const cw_hello *theirs, cw_error *error)
+{
+    if (traits->role == HOST && terms->gpus &&
+        (theirs->gpus != terms->gpus || theirs->gpu != terms->gpu))
+        return cw_fail(error, "the GPU is too old to be one of several");
+    if (!theirs->gpus)
+        return true;
+    if (theirs->gpus > CW_MAX_GPUS || theirs->gpu >= theirs->gpus)
+        return cw_fail(error, "there is no GPU %" PRIu32 " of %" PRIu32 "; a host has at most %d",
+                       theirs->gpu, theirs->gpus, CW_MAX_GPUS);
+    terms->gpu = theirs->gpu;
+    terms->gpus = theirs->gpus;
+    if (traits->role == GPU && terms->hop_ps) {
+        terms->host_latency_ps = terms->latency_ps;
+        terms->latency_ps = terms->hop_ps;
+    } else if (traits->role == HOST) {
+        terms->host_latency_ps =
+            cw_min(cw_max(theirs->host_latency_ps, theirs->latency_ps), LONGEST_LATENCY_PS);
+    }
+    return true;
+}
+
 static bool agree_on_host_link(const cw_end_traits *traits, cw_link_terms *terms,
                                const cw_hello *theirs, cw_error *error)
 {
+    if (!agree_on_place(traits, terms, theirs, error))
+        return false;
     if (traits->role == GPU && theirs->latency_ps == 0)
         return true;
     if (theirs->latency_ps == 0 || theirs->latency_ps >= CW_STAMP_LIMIT)

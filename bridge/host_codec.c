@@ -6,8 +6,8 @@
 
 // The numbers on the wire are those of the port.
 #define SAME_NUMBER(ours, theirs) _Static_assert((int)(ours) == (int)(theirs), #ours)
-SAME_NUMBER(CW_COMMAND_KIND_COUNT - 1, COWARP__COMMAND__KIND__MIGRATE);
-SAME_NUMBER(CW_NOTICE_KIND_COUNT - 1, COWARP__NOTICE__KIND__ACCESS);
+SAME_NUMBER(CW_COMMAND_KIND_COUNT - 1, COWARP__COMMAND__KIND__NVLINK);
+SAME_NUMBER(CW_NOTICE_KIND_COUNT - 1, COWARP__NOTICE__KIND__NVLINK);
 #define X(name, text) SAME_NUMBER(CW_##name, COWARP__NOTICE__STATUS__##name);
 CW_STATUSES(X)
 #undef X

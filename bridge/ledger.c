@@ -132,6 +132,10 @@ static bool check_notice(cw_ledger *ledger, const cw_host_notice *notice, cw_err
     ledger->latest_notice_ps = notice->time_ps;
     if (notice->kind == CW_NOTICE_ACCESS)
         return check_accesses(notice, error);
+    if (notice->kind == CW_NOTICE_NVLINK)
+        return (notice->value < ledger->terms.gpus && notice->value != ledger->terms.gpu) ||
+               cw_fail(error, "messages for GPU %" PRIu64 ", which is no peer of that one",
+                       notice->value);
 
     open_command *command = NULL;
     if (ledger->command_count)

@@ -47,7 +47,10 @@ typedef struct cw_link_terms {
     uint32_t client;
     char client_name[CW_CLIENT_NAME_BYTES];
     uint32_t clients; // of a shared memory; otherwise 0
-    bool eager;       // this end asks for every promise, in both directions
+    // A host with several GPUs states the first two, and the GPU then takes hop_ps for its latency.
+    uint32_t gpu, gpus;
+    uint64_t host_latency_ps, hop_ps;
+    bool eager; // this end asks for every promise, in both directions
 } cw_link_terms;
 
 #endif

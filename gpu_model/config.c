@@ -162,5 +162,6 @@ bool cw_config_check(const cw_config *config, cw_error *error)
            check_sm(config, error) && check_l2(config, error) && check_dram(config, error) &&
            check_cpu(config, error) &&
            check_link(config, "dram.link_latency", config->dram_link_latency_ps, error) &&
+           check_link(config, "half of nvlink.latency", config->nvlink_latency_ps / 2, error) &&
            check_link(config, "host.latency", config->host_latency_ps, error);
 }

@@ -125,6 +125,10 @@
     X(dram_rfc, "dram.rfc", CYCLES, 1, 100000, "time for which a refresh holds its bank or banks") \
     X(host_latency_ps, "host.latency", TIME, 1, 1000000000, "host link, one way; at least a core cycle") \
     X(host_bandwidth, "host.bandwidth", BANDWIDTH, 1000000, 100000000000000, "host link, each direction") \
+    X(nvlink_latency_ps, "nvlink.latency", TIME, 2, 1000000000, "from one GPU to another, one way; at least two core cycles") \
+    X(nvlink_bandwidth, "nvlink.bandwidth", BANDWIDTH, 1000000, 100000000000000, "out of a GPU, and into it, headers included") \
+    X(nvlink_header_bytes, "nvlink.header_size", BYTES, 1, CW_KIB, "of each packet there") \
+    X(nvlink_payload_bytes, "nvlink.payload_size", BYTES, 16, 4 * CW_KIB, "the most data in one packet") \
     X(managed_page_bytes, "managed.page_size", BYTES, 4 * CW_KIB, 2 * CW_MIB, "the unit in which managed memory moves; a power of two") \
     X(managed_fault_latency_ps, "managed.fault_latency", TIME, 0, 1000000000000, "a kernel's fault on a managed page to the request for that page") \
     X(cpu_clock_khz, "cpu.clock", FREQUENCY, 1000, 100000000, "clock of the CPU; the keys under `cpu.` act with `--cpu` only") \

@@ -68,6 +68,9 @@
     X(host_reads, "host.reads", "sectors read from the host's own memory") \
     X(host_writes, "host.writes", "sectors written there") \
     X(host_atomics, "host.atomics", "atomic operations there, by lane") \
+    X(nvlink_reads, "nvlink.reads", "sectors read from another GPU's memory") \
+    X(nvlink_writes, "nvlink.writes", "sectors written there") \
+    X(nvlink_atomics, "nvlink.atomics", "atomic operations there, by lane") \
     X(managed_faults, "managed.faults", "managed pages that an access found on the host, and called for") \
     X(dram_reads, "dram.reads", "sectors read from DRAM") \
     X(dram_writes, "dram.writes", "sectors written to DRAM")
@@ -78,11 +81,17 @@
     X(to_device_bytes, "copy.to_device_bytes", "bytes copied from the host") \
     X(to_host_bytes, "copy.to_host_bytes", "bytes copied to the host") \
     X(on_device_bytes, "copy.on_device_bytes", "bytes copied or filled within device memory") \
+    X(to_peer_bytes, "copy.to_peer_bytes", "bytes copied to another GPU over NVLink") \
     X(managed_to_device_bytes, "managed.to_device_bytes", "bytes of managed pages moved to the device, by faults or prefetches") \
     X(managed_to_host_bytes, "managed.to_host_bytes", "bytes of managed pages that the device gave up") \
     X(l2_accesses, "copy.l2_accesses", "sectors that detailed copies sent through L2") \
     X(dram_reads, "copy.dram_reads", "sectors that they read from DRAM") \
-    X(dram_writes, "copy.dram_writes", "sectors that they pushed out to DRAM")
+    X(dram_writes, "copy.dram_writes", "sectors that they pushed out to DRAM") \
+    X(nvlink_sent_bytes, "nvlink.sent_bytes", "bytes of requests and replies sent to other GPUs, headers included") \
+    X(nvlink_received_bytes, "nvlink.received_bytes", "the same from them") \
+    X(nvlink_l2_accesses, "nvlink.l2_accesses", "sectors that their accesses, and detailed copies between GPUs, sent through L2") \
+    X(nvlink_dram_reads, "nvlink.dram_reads", "sectors that those read from DRAM") \
+    X(nvlink_dram_writes, "nvlink.dram_writes", "sectors that they pushed out to DRAM")
 // clang-format on
 
 #define CW_COUNTER_FIELD(field, ...) uint64_t field;

@@ -27,7 +27,7 @@ struct cw_gpu {
 static cw_time window_cycles(const cw_gpu *gpu)
 {
     const cw_config *config = &gpu->config;
-    cw_time link_ps = cw_min(config->host_latency_ps, config->dram_link_latency_ps);
+    cw_time link_ps = cw_min(cw_hop_ps(config), config->dram_link_latency_ps);
     cw_time cycles = cw_min(config->xbar_latency, cw_clock_cycles_in(gpu->clock, 2 * link_ps));
     return config->engine_window ? cw_min(cycles, config->engine_window) : cycles;
 }
@@ -41,7 +41,7 @@ static cw_time sm_lead_cycles(const cw_gpu *gpu)
     if (dispatcher_reads_sms || config->engine_window)
         return 0;
     return cw_min(config->xbar_latency,
-                  cw_clock_cycles_in(gpu->clock, 2 * config->host_latency_ps) - window_cycles(gpu));
+                  cw_clock_cycles_in(gpu->clock, 2 * cw_hop_ps(config)) - window_cycles(gpu));
 }
 
 static bool create_parts(cw_gpu *gpu)
@@ -119,6 +119,15 @@ void cw_gpu_destroy(cw_gpu *gpu)
     free(gpu);
 }
 
+void cw_gpu_join(cw_gpu *gpu, uint32_t number, uint32_t count)
+{
+    cw_dispatcher *dispatcher = &gpu->dispatcher;
+    dispatcher->nvlink.own = number;
+    dispatcher->nvlink.gpu_count = count;
+    dispatcher->heap.base = cw_gpu_base(number);
+    dispatcher->link_latency_ps = cw_hop_ps(&gpu->config);
+}
+
 cw_time cw_gpu_next_ps(const cw_gpu *gpu)
 {
     return cw_clock_ps(gpu->clock, cw_min(gpu->engine.next_cycle, gpu->engine.limit_cycle));
@@ -165,7 +174,7 @@ static bool check_command(cw_gpu *gpu, const cw_host_command *command, cw_error 
         return cw_holds_expect_release(&gpu->dispatcher, command->id, error);
     if (command->kind == CW_COMMAND_RESULTS)
         return cw_host_link_expect_results(&gpu->dispatcher.link, command, error);
-    if (command->kind == CW_COMMAND_RECLAIM)
+    if (cw_is_reply(command->kind))
         return true;
     if (command->id <= gpu->last_command_id)
         return cw_fail(error, "the host's command ids must rise, but %" PRIu64 " follows %" PRIu64,
@@ -178,19 +187,11 @@ bool cw_gpu_host_send(cw_gpu *gpu, const cw_host_command *command, cw_error *err
 {
     if (!check_command(gpu, command, error))
         return false;
-    size_t name_bytes = command->name ? strlen(command->name) + 1 : 0;
-    cw_task *task = malloc(sizeof *task + command->data_bytes + name_bytes);
+    if (command->kind == CW_COMMAND_NVLINK)
+        return cw_nvlink_wire_accept(&gpu->dispatcher, command, error);
+    cw_task *task = cw_task_create(command, cw_clock_cycle(gpu->clock, command->time_ps));
     if (!task)
         return cw_fail(error, "the host has run out of memory");
-    *task = (cw_task){
-        .event.cycle = cw_clock_cycle(gpu->clock, command->time_ps),
-        .command = *command,
-    };
-    uint8_t *data = (uint8_t *)(task + 1);
-    task->command.data =
-        command->data_bytes ? memcpy(data, command->data, command->data_bytes) : data;
-    if (command->name)
-        task->command.name = memcpy(data + command->data_bytes, command->name, name_bytes);
     cw_list_append(&gpu->dispatcher.commands, &task->event);
     cw_engine_wake(&gpu->engine, &gpu->dispatcher.process, task->event.cycle);
     return true;
@@ -225,6 +226,11 @@ bool cw_gpu_memory_respond(cw_gpu *gpu, const cw_memory_response *response, cw_e
     return event != NULL;
 }
 
+size_t cw_gpu_started_kernels(const cw_gpu *gpu)
+{
+    return gpu->dispatcher.kernels.report_count;
+}
+
 size_t cw_gpu_finished_kernels(const cw_gpu *gpu)
 {
     const cw_kernels *kernels = &gpu->dispatcher.kernels;
@@ -234,12 +240,14 @@ size_t cw_gpu_finished_kernels(const cw_gpu *gpu)
 void cw_gpu_report_kernel(const cw_gpu *gpu, size_t index, cw_kernel_report *report)
 {
     cw_kernels_report(&gpu->dispatcher, index, gpu->engine.now, report);
+    report->gpu = gpu->dispatcher.nvlink.own;
 }
 
 void cw_gpu_report_run(const cw_gpu *gpu, cw_gpu_report *report)
 {
     const cw_dispatcher *dispatcher = &gpu->dispatcher;
     *report = (cw_gpu_report){
+        .gpu = dispatcher->nvlink.own,
         .totals = cw_kernels_totals(dispatcher, gpu->engine.now),
         .copies = cw_copies_totals(dispatcher),
         .kernel_count = dispatcher->kernels.report_count,

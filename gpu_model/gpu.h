@@ -29,6 +29,16 @@ typedef struct cw_gpu_setup {
 cw_gpu *cw_gpu_create(const cw_gpu_setup *setup, cw_error *error);
 void cw_gpu_destroy(cw_gpu *gpu);
 
+// Before anything else: makes it one of several GPUs. Its port's latency is then cw_hop_ps.
+void cw_gpu_join(cw_gpu *gpu, uint32_t number, uint32_t count);
+
+// The latency between one of several GPUs and the place in the host where their messages meet. The
+// rest of host.latency lies beyond that place, and the rest of nvlink.latency in the receiver.
+static inline cw_time cw_hop_ps(const cw_config *config)
+{
+    return cw_min(config->host_latency_ps, config->nvlink_latency_ps / 2);
+}
+
 // The time of the earliest thing that the GPU would do unprompted, or CW_NEVER.
 cw_time cw_gpu_next_ps(const cw_gpu *gpu);
 
@@ -55,6 +65,7 @@ uint64_t cw_channel_bytes(const cw_config *config);
 
 typedef struct cw_kernel_report {
     const char *name; // lasts as long as the GPU
+    uint32_t gpu;
     uint32_t grid[3], block[3];
     uint64_t stream;
     uint32_t registers, shared_bytes, blocks_per_sm;
@@ -65,6 +76,7 @@ typedef struct cw_kernel_report {
 } cw_kernel_report;
 
 typedef struct cw_gpu_report {
+    uint32_t gpu; // its number
     cw_counters totals;
     cw_copy_counters copies;
     size_t kernel_count; // those that have started, in the order in which they did
@@ -75,7 +87,8 @@ typedef struct cw_gpu_report {
     const char *message; // its text, or NULL
 } cw_gpu_report;
 
-// All three may be called between any two steps. The first is cheap enough to call after each.
+// These may be called between any two steps. The first two are cheap enough to call after each.
+size_t cw_gpu_started_kernels(const cw_gpu *gpu);
 size_t cw_gpu_finished_kernels(const cw_gpu *gpu); // the first so many have all finished
 void cw_gpu_report_kernel(const cw_gpu *gpu, size_t index, cw_kernel_report *report);
 void cw_gpu_report_run(const cw_gpu *gpu, cw_gpu_report *report);

@@ -14,6 +14,25 @@
 // Nor may one lie from here to there, among the generic addresses of the other state spaces.
 #define CW_WINDOWS_BASE 0x1f0000000000ULL
 
+// Of several GPUs, each has addresses of its own.
+enum { CW_MAX_GPUS = 16, CW_GPU_ADDRESS_BITS = 40 };
+
+static inline bool cw_is_device_address(uint64_t address)
+{
+    return address >= CW_DEVICE_BASE && address < 2 * CW_DEVICE_BASE;
+}
+
+static inline uint64_t cw_gpu_base(uint32_t gpu)
+{
+    return CW_DEVICE_BASE + ((uint64_t)gpu << CW_GPU_ADDRESS_BITS);
+}
+
+// Whose a device address is. There may be no such GPU.
+static inline uint32_t cw_gpu_at(uint64_t address)
+{
+    return (uint32_t)((address - CW_DEVICE_BASE) >> CW_GPU_ADDRESS_BITS);
+}
+
 enum {
     CW_HOST_PIECE_BYTES = 1 << 20,   // most bytes in one READ or WRITE
     CW_MAX_MODULE_BYTES = 256 << 20, // most PTX text in one module
@@ -60,6 +79,7 @@ typedef enum cw_command_kind {
     CW_COMMAND_RECLAIM, // a reply too: the host has changed address, bytes, which it had lent
     CW_COMMAND_ADVISE,  // address, bytes of managed memory, value = a cw_page_advice
     CW_COMMAND_MIGRATE, // address, bytes of managed memory, value = a cw_migration
+    CW_COMMAND_NVLINK,  // a reply too: the data of an NVLINK notice of the GPU in `value`
     CW_COMMAND_KIND_COUNT
 } cw_command_kind;
 
@@ -69,6 +89,10 @@ typedef enum cw_map_kind {
     CW_MAP_MANAGED, // the GPU may borrow its pages
     CW_MAP_KIND_COUNT
 } cw_map_kind;
+
+// In a RECLAIM's `value`: nothing has changed, but another wants the pages. Those that are read
+// mostly stay.
+enum { CW_RECLAIM_UNCHANGED = 1 };
 
 typedef enum cw_page_advice {
     CW_ADVICE_NONE,
@@ -116,11 +140,17 @@ static inline bool cw_is_stream_command(uint32_t kind)
            kind == CW_COMMAND_COPY_TRACE;
 }
 
+static inline bool cw_is_about_mappings(uint32_t kind)
+{
+    return kind == CW_COMMAND_MAP || kind == CW_COMMAND_UNMAP || kind == CW_COMMAND_ADVISE ||
+           kind == CW_COMMAND_RECLAIM;
+}
+
 // A reply has the id of the notice that asked for it, and gets no ANSWER.
 static inline bool cw_is_reply(uint32_t kind)
 {
     return kind == CW_COMMAND_DATA || kind == CW_COMMAND_RELEASE || kind == CW_COMMAND_RESULTS ||
-           kind == CW_COMMAND_RECLAIM;
+           kind == CW_COMMAND_RECLAIM || kind == CW_COMMAND_NVLINK;
 }
 
 // In CUDA's numbering.
@@ -159,7 +189,8 @@ typedef struct cw_host_command {
     cw_time time_ps;
     uint32_t kind; // a cw_command_kind
     uint32_t flags;
-    uint64_t id; // chosen by the host, rising from 1
+    uint64_t id;  // chosen by the host, rising from 1
+    uint32_t gpu; // which of the host's it is for; a GPU itself ignores this
     uint64_t stream;
     uint64_t handle;
     uint64_t address, source_address, host_address, bytes, value;
@@ -206,6 +237,14 @@ static inline bool cw_status_is_fault(uint32_t status)
 {
     return status == CW_ILLEGAL_ADDRESS || status == CW_MISALIGNED || status == CW_TRAP ||
            status == CW_ASSERT;
+}
+
+// For the one status of a run: a program can survive a fault, which must not hide what then cut
+// its run short.
+static inline bool cw_status_outranks(uint32_t later, uint32_t first)
+{
+    return later != CW_OK &&
+           (first == CW_OK || (cw_status_is_fault(first) && !cw_status_is_fault(later)));
 }
 
 // X(field). Each is a uint64_t.
@@ -265,6 +304,7 @@ typedef enum cw_notice_kind {
                       //   `value`, after `bytes` that were overwritten
     CW_NOTICE_ACCESS, // about no command: do the records in `data` (see host_access.h), and send
                       //   RESULTS if they have `bytes` of them; `value` counts these notices
+    CW_NOTICE_NVLINK, // about no command: pass `data` on to the GPU in `value`
     CW_NOTICE_KIND_COUNT
 } cw_notice_kind;
 

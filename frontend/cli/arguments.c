@@ -58,13 +58,15 @@ static bool parse_timeout(const char *text, uint64_t *timeout_ms, cw_error *erro
            cw_fail(error, "--connect-timeout: %s", cause.text);
 }
 
-static bool list_memories(const cw_command_line *given, cw_options *options, cw_error *error)
+static bool list_peers(const cw_command_line *given, cw_options *options, cw_error *error)
 {
-    for (size_t i = 0; i < given->count; i++)
-        if (given->in_order[i].id == CW_OPTION_MEMORY &&
-            !cw_options_add_memory(options, given->in_order[i].value, error))
+    for (const cw_given_option *option = given->in_order; option < given->in_order + given->count;
+         option++)
+        if ((option->id == CW_OPTION_MEMORY &&
+             !cw_options_add_memory(options, option->value, error)) ||
+            (option->id == CW_OPTION_GPU && !cw_options_add_gpu(options, option->value, error)))
             return false;
-    return true;
+    return cw_options_check_gpus(options, error);
 }
 
 static bool read_count(const cw_command_line *given, cw_option_id id, cw_quantity_range range,
@@ -78,11 +80,11 @@ static bool read_count(const cw_command_line *given, cw_option_id id, cw_quantit
 
 static bool read_counts(const cw_command_line *given, cw_options *options, cw_error *error)
 {
-    const cw_quantity_range numbers = {CW_QUANTITY_COUNT, 0, CW_MAX_CLIENTS - 1};
     return read_count(given, CW_OPTION_THREADS, CW_THREADS_RANGE, &options->threads, error) &&
+           read_count(given, CW_OPTION_GPUS, CW_GPUS_RANGE, &options->gpu_count, error) &&
            read_count(given, CW_OPTION_CLIENTS, CW_CLIENTS_RANGE, &options->clients, error) &&
-           read_count(given, CW_OPTION_CLIENT, numbers, &options->client, error) &&
-           read_count(given, CW_OPTION_CPU_CLIENT, numbers, &options->cpu_client, error) &&
+           read_count(given, CW_OPTION_CLIENT, CW_CLIENT_RANGE, &options->client, error) &&
+           read_count(given, CW_OPTION_CPU_CLIENT, CW_CLIENT_RANGE, &options->cpu_client, error) &&
            cw_command_line_quantity(given, CW_OPTION_MAX_CYCLES, CW_MAX_CYCLES_RANGE,
                                     &options->max_cycles, error);
 }
@@ -95,7 +97,7 @@ static bool build_options(cw_command_bit command, const cw_command_line *given,
     const char *stats = value[CW_OPTION_STATS], *timeout = value[CW_OPTION_CONNECT_TIMEOUT];
     const bool only_memory = !value[CW_OPTION_GPU] && !value[CW_OPTION_LISTEN];
     *options = (cw_options){
-        .gpu_endpoint = value[command == CW_FOR_REPLAY ? CW_OPTION_CONNECT : CW_OPTION_GPU],
+        .gpu_endpoints = {value[CW_OPTION_CONNECT]},
         .key_path = value[CW_OPTION_KEY],
         .allow_path = value[CW_OPTION_ALLOW],
         .server_key_path = value[CW_OPTION_SERVER_KEY],
@@ -118,7 +120,7 @@ static bool build_options(cw_command_bit command, const cw_command_line *given,
            parse_timeout(timeout ? timeout : CW_DEFAULT_CONNECT_SECONDS,
                          &options->connect_timeout_ms, error) &&
            (!(command & CW_FOR_CONFIGURED) || build_config(command, given, arguments, error)) &&
-           list_memories(given, options, error) && cw_stats_check_path(options, error);
+           list_peers(given, options, error) && cw_stats_check_path(options, error);
 }
 
 static bool parse(cw_command_bit command, int argc, char **argv, cw_arguments *arguments,

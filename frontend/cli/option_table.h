@@ -50,7 +50,8 @@ enum {
     X(MEMORY, "memory", "ENDPOINT", CW_FOR_GPU, CW_REPEATABLE | CW_OF_THE_MODEL, "use the DRAM simulator that listens there; several share the channels") \
     X(CLIENT, "client", "N", CW_FOR_GPU, CW_OF_THE_MODEL, "the GPU's number at a memory that is shared (default 0)") \
     X(CLIENTS, "clients", "N", CW_FOR_DRAM, 0, "how many simulators share this memory (default 1)") \
-    X(GPU, "gpu", "ENDPOINT", CW_FOR_RUN, 0, "use the GPU of the 'cowarp serve' that listens there") \
+    X(GPUS, "gpus", "N", CW_FOR_RUN, CW_OF_THE_MODEL, "give the program so many GPUs, joined by NVLink (default 1)") \
+    X(GPU, "gpu", "ENDPOINT", CW_FOR_RUN, CW_REPEATABLE, "use the GPU of the 'cowarp serve' that listens there; repeatable") \
     X(CPU, "cpu", "qemu", CW_FOR_RUN, 0, "run the program's own code on a simulated CPU too; see the cpu. keys") \
     X(CPU_MEMORY, "cpu-memory", "ENDPOINT", CW_FOR_RUN, 0, "send that CPU's misses to the DRAM simulator that listens there") \
     X(CPU_CLIENT, "cpu-client", "N", CW_FOR_RUN, 0, "its number there, if that memory is shared (default 1)") \

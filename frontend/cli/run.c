@@ -126,7 +126,7 @@ static void conclude(cw_run *run, cw_options options, int status, const atomic_i
             cw_run_fail(run, ending, &error);
         }
     }
-    options.gpu_endpoint = NULL;
+    memset(options.gpu_endpoints, 0, sizeof options.gpu_endpoints);
     options.memory_count = 0;
     if (run->record->users || had_peer) // what has been recorded stays
         options.record_path = options.memory_record_path = NULL;

@@ -96,7 +96,7 @@ int cw_command_replay(const cw_arguments *arguments)
     const cw_options *options = &arguments->options;
     const cw_command_line *given = &arguments->given;
     const char *path = arguments->operands[0];
-    const bool plays = options->listen_endpoint || options->gpu_endpoint;
+    const bool plays = options->listen_endpoint || options->gpu_endpoints[0];
     cw_error error;
     if (plays)
         return play(path, options, &error);

@@ -79,7 +79,8 @@ uint64_t cw_dma_lent_blocks(const cw_dma *dma)
 static bool map(cw_dma *dma, const cw_host_command *command, cw_error *error)
 {
     const cw_extent extent = {command->address, command->bytes};
-    if (!extent.bytes || command->value >= CW_MAP_KIND_COUNT) // the GPU refuses it
+    // The GPU refuses the first two, and the third is no memory of the host's.
+    if (!extent.bytes || command->value >= CW_MAP_KIND_COUNT || cw_is_device_address(extent.start))
         return true;
     if (dma->reset_id)
         return cw_fail(error, "cannot map host memory before the RESET has been answered");
@@ -108,7 +109,9 @@ static bool follow_mapping(cw_dma *dma, const cw_host_command *command, cw_error
     switch (command->kind) {
     case CW_COMMAND_MAP: return map(dma, command, error);
     case CW_COMMAND_UNMAP: return unmap(dma, command->address) || cw_fail(error, "out of memory");
-    case CW_COMMAND_RESET: dma->reset_id = command->id; return true;
+    case CW_COMMAND_RESET: // one of several GPUs keeps its mappings
+        dma->reset_id = cw_device_gpu_count(dma->device) == 1 ? command->id : 0;
+        return true;
     case CW_COMMAND_MIGRATE: {
         const cw_share *share = cw_share_at(&dma->sharing, command->address);
         if (command->value == CW_MIGRATE_REFRESH && share &&
@@ -143,7 +146,8 @@ void cw_dma_note(cw_dma *dma, const cw_host_notice *notice)
 {
     const cw_guest_job *job = cw_guest_work_find(&dma->work, notice->id);
     if (job && notice->kind == CW_NOTICE_ANSWER) {
-        if (job->kind == CW_COMMAND_RESET && notice->status == CW_OK)
+        if (job->kind == CW_COMMAND_RESET && notice->status == CW_OK &&
+            cw_device_gpu_count(dma->device) == 1)
             cw_sharing_clear(&dma->sharing);
         if (job->kind == CW_COMMAND_MAP && job->bytes && notice->status != CW_OK)
             (void)unmap(dma, job->address);

@@ -109,7 +109,7 @@ bool cw_machine_close(cw_machine *machine, cw_ending ending, const char *message
              : (cw_card_close(card, CW_ENDED_PEER_FAILED, error->text, &later), false);
     cw_card_destroy(card);
     cw_uncore_release(&machine->uncore);
-    if (!machine->options.gpu_endpoint)
+    if (!machine->options.gpu_endpoints[0])
         return closed;
     const cw_run_facts facts = {.ending = closed ? ending : CW_ENDED_PEER_FAILED,
                                 .message = closed ? message : error->text};

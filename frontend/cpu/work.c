@@ -29,9 +29,14 @@ bool cw_guest_work_add(cw_guest_work *work, const cw_host_command *command,
     cw_guest_job *job = cw_index_add(&work->jobs, id, sizeof *job + name_bytes);
     if (!job)
         return cw_fail(error, "out of memory");
-    *job = (cw_guest_job){
-        id,   command->kind, command->stream, command->handle, command->address, command->bytes,
-        *rows};
+    *job = (cw_guest_job){id,
+                          command->kind,
+                          command->gpu,
+                          command->stream,
+                          command->handle,
+                          command->address,
+                          command->bytes,
+                          *rows};
     memcpy(job->name, name, name_bytes);
     work->last_id++;
     work->page_users += cw_uses_pages(job->kind);
@@ -59,7 +64,7 @@ void cw_guest_work_note(cw_guest_work *work, const cw_host_notice *notice)
         if (cw_is_stream_command(job->kind))
             return;
         if (job->kind == CW_COMMAND_FIND_KERNEL)
-            keep_name(work, notice->value, job->name);
+            keep_name(work, notice->value * CW_MAX_GPUS + job->gpu, job->name);
     }
     work->page_users -= cw_uses_pages(job->kind);
     cw_index_remove(&work->jobs, job);
@@ -83,19 +88,19 @@ static const char *words_for(uint32_t kind)
 
 void cw_guest_work_describe(const cw_guest_work *work, cw_error *message)
 {
-    const cw_guest_job *oldest = NULL;
-    for (const cw_guest_job *older = cw_index_overlap(&work->jobs, (cw_extent){0, UINT64_MAX});
-         older; older = cw_index_overlap(&work->jobs, (cw_extent){0, older->id.start}))
-        oldest = older;
+    const cw_guest_job *oldest = cw_index_first(&work->jobs, CW_EVERYTHING);
     if (!oldest) {
         cw_fail_more(message, "a notice, with no command unfinished");
         return;
     }
-    const kernel_name *name = cw_index_find(&work->kernel_names, oldest->handle);
+    const kernel_name *name =
+        cw_index_find(&work->kernel_names, oldest->handle * CW_MAX_GPUS + oldest->gpu);
     if (oldest->kind == CW_COMMAND_LAUNCH)
         cw_fail_more(message, "kernel %s", name ? name->text : "?");
     else
         cw_fail_more(message, "%s", words_for(oldest->kind));
     if (cw_is_stream_command(oldest->kind))
         cw_fail_more(message, " in stream %" PRIu64, oldest->stream);
+    if (oldest->gpu)
+        cw_fail_more(message, " of GPU %" PRIu32, oldest->gpu);
 }

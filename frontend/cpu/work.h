@@ -9,7 +9,7 @@
 
 typedef struct cw_guest_job {
     cw_extent id;
-    uint32_t kind;
+    uint32_t kind, gpu;
     uint64_t stream, handle, address, bytes;
     cw_guest_rows rows;
     char name[]; // a FIND_KERNEL's

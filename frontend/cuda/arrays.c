@@ -86,6 +86,7 @@ static cw_array *add(cw_context *context, cw_array_shape shape, uint64_t address
     cw_array *array = cw_index_add(&context->arrays, cw_handle_new(context), sizeof *array);
     if (array) {
         array->shape = shape;
+        array->gpu = cw_gpu_at(address);
         array->memory = (cw_texture_level){address, pitch_of(shape)};
     }
     return array;
@@ -167,4 +168,11 @@ cw_result cw_array_destroy(cw_context *context, cw_handle array, bool mipmapped)
         forget(context, gone.levels[level]);
     forget(context, array);
     return cw_device_free(context, cw_pointer(gone.memory.address));
+}
+
+void cw_arrays_clear(cw_context *context)
+{
+    CW_FOR_INDEXED (cw_array, array, &context->arrays, CW_EVERYTHING)
+        if (array->gpu == cw_acting_gpu())
+            cw_index_remove(&context->arrays, array);
 }

@@ -21,6 +21,7 @@ typedef struct cw_array_shape {
 
 typedef struct cw_array {
     cw_extent handle;
+    uint32_t gpu;
     cw_array_shape shape;
     cw_texture_level memory;
     bool is_level;        // so its memory is a mipmapped array's
@@ -46,5 +47,8 @@ cw_result cw_array_destroy(cw_context *context, cw_handle array, bool mipmapped)
 
 // The formats that need decoding or have planes.
 cw_result cw_refuse_texel_format(void);
+
+// Forgets those of the acting GPU, which has been reset.
+void cw_arrays_clear(cw_context *context);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef CW_ATTRIBUTES_H
 #define CW_ATTRIBUTES_H
 
+#include "frontend/cuda/current_gpu.h"
 #include "frontend/cuda/result.h"
 #include "frontend/cuda/texture_limits.h"
 #include "gpu_model/host_port.h"
@@ -16,6 +17,7 @@ enum { CW_PITCH_ALIGNMENT = 512, CW_MAX_PITCH = INT32_MAX };
 #define CW_ATTRIBUTES(X) \
     CW_TEXTURE_LIMITS(CW_LIMIT_AS_ATTRIBUTE, X) \
     X(BLOCK_THREADS, 1, MaxThreadsPerBlock, CW_MAX_BLOCK_THREADS) \
+    X(BUS, 33, PciBusId, cw_acting_gpu()) \
     X(BLOCK_X, 2, MaxBlockDimX, CW_MAX_BLOCK_THREADS) \
     X(BLOCK_Y, 3, MaxBlockDimY, CW_MAX_BLOCK_THREADS) \
     X(BLOCK_Z, 4, MaxBlockDimZ, 64) \
@@ -84,8 +86,9 @@ int cw_attribute_value(const cw_device_facts *gpu, cw_attribute attribute);
 // The same, for a number that a program chose.
 cw_result cw_attribute_get(const cw_device_facts *gpu, int attribute, int *value);
 
-// The device's place on the PCI bus, whose numbers are all 0.
-cw_result cw_bus_id_print(char *text, int room);
-cw_result cw_bus_id_find(int *device, const char *text);
+// A GPU's number is that of its PCI bus, and the last byte of its UUID.
+cw_result cw_bus_id_print(uint32_t gpu, char *text, int room);
+cw_result cw_bus_id_find(uint32_t gpu_count, int *device, const char *text);
+void cw_uuid_of(uint32_t gpu, char uuid[16]);
 
 #endif

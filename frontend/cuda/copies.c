@@ -1,6 +1,7 @@
 #include "frontend/cuda/copies.h"
 
 #include "frontend/cuda/callbacks.h"
+#include "frontend/cuda/detours.h"
 #include "frontend/cuda/graph/capture.h"
 #include "frontend/cuda/managed.h"
 #include "frontend/cuda/memory.h"
@@ -53,6 +54,8 @@ static cw_result locate(cw_context *context, side *memory, uint64_t packed)
     *found = cw_is_managed(allocation) ? MANAGED : allocation ? PINNED : PAGEABLE;
     if (cw_is_device_address(address))
         *found = DEVICE;
+    if (*found == DEVICE && cw_gpu_at(address) >= context->gpu_count)
+        return CW_CUDA_INVALID_VALUE;
     if (!allocation || cw_extent_holds(allocation->extent, address, bytes))
         return CW_CUDA_SUCCESS;
     cw_error error;
@@ -72,7 +75,7 @@ static cw_result locate(cw_context *context, side *memory, uint64_t packed)
 static cw_result post(cw_queue *queue, cw_host_command command, cw_attachment attachment,
                       bool waits)
 {
-    cw_queue_post(queue, command, attachment);
+    cw_detour_post(queue, command, cw_gpu_at(command.address), attachment);
     if (command.kind == CW_COMMAND_COPY_TO_HOST)
         cw_managed_refresh(queue, &command,
                            (cw_extent){(uintptr_t)attachment.host,
@@ -118,17 +121,28 @@ static cw_result copy_on_host(cw_context *context, const cw_host_command *comman
 // Packs the data aside, so that the program may reuse its memory at once.
 static bool stage(cw_attachment *attachment, uint64_t bytes)
 {
-    uint8_t *packed = malloc(bytes);
+    cw_staging *packed = cw_staging_create(bytes);
     if (packed) {
-        cw_layout_gather(packed, attachment->host, &attachment->layout, 0, bytes);
-        *attachment = (cw_attachment){.host = packed, .owns_host = true};
+        cw_layout_gather(packed->bytes, attachment->host, &attachment->layout, 0, bytes);
+        *attachment = (cw_attachment){.host = packed->bytes, .staging = packed};
     }
     return packed;
 }
 
-static cw_result start_copy(cw_queue *queue, cw_host_command command, side to, side from,
+// Only the host can check the target before the bytes are on their way.
+static cw_result copy_between_gpus(cw_context *context, cw_host_command copy)
+{
+    if (!cw_allocation_at(context, copy.address) || !cw_allocation_at(context, copy.source_address))
+        return CW_CUDA_INVALID_VALUE;
+    const cw_result result = cw_detour_post_between(context, copy);
+    const cw_result refusal = cw_queue_settle(&context->queue);
+    return result ? result : refusal;
+}
+
+static cw_result start_copy(cw_context *context, cw_host_command command, side to, side from,
                             const cw_api_transfer *transfer)
 {
+    cw_queue *queue = &context->queue;
     const side device = to.place == DEVICE ? to : from, other = to.place == DEVICE ? from : to;
     command.address = device.address;
     command.layout = device.layout;
@@ -136,7 +150,9 @@ static cw_result start_copy(cw_queue *queue, cw_host_command command, side to, s
         command.kind = CW_COMMAND_COPY_ON_DEVICE;
         command.source_address = from.address;
         command.source_layout = from.layout;
-        return post(queue, command, (cw_attachment){0}, false);
+        return cw_gpu_at(from.address) == cw_gpu_at(to.address)
+                   ? post(queue, command, (cw_attachment){0}, false)
+                   : copy_between_gpus(context, command);
     }
     command.kind = to.place == DEVICE ? CW_COMMAND_COPY_TO_DEVICE : CW_COMMAND_COPY_TO_HOST;
     cw_attachment attachment = {.host = cw_pointer(other.address), .layout = other.layout};
@@ -216,7 +232,7 @@ cw_result cw_copy(cw_context *context, cw_api_transfer transfer, cw_direction di
     if (to.place != DEVICE && from.place != DEVICE)
         return copy_on_host(context, &command, to, from, &transfer);
     if (!goes_by_rows(context, to) && !goes_by_rows(context, from))
-        return start_copy(&context->queue, command, to, from, &transfer);
+        return start_copy(context, command, to, from, &transfer);
     for (uint64_t at = 0; at < command.bytes && !result; at += transfer.width)
         result = cw_copy(context, row_at(transfer, to, from, at), direction);
     return result;

@@ -17,7 +17,7 @@ static cw_result refuse_shared(cw_context *context, const cw_code_entry *kernel,
             "; with cudaFuncAttributeMaxDynamicSharedMemorySize a block may have %" PRIu64
             " bytes in all",
             kernel->name, bytes, kernel->dynamic_shared_limit,
-            context->facts.shared_per_block_optin);
+            cw_facts(context)->shared_per_block_optin);
     cw_queue_tell(&context->queue, error.text);
     return CW_CUDA_INVALID_VALUE;
 }
@@ -62,6 +62,8 @@ cw_result cw_kernel_launch_as(cw_context *context, const void *key, cw_launch_sh
     cw_result result = cw_kernel_find(context, key, &kernel);
     if (!result)
         result = cw_stream_address(context, shape.stream, &command);
+    if (!result && cw_gpu_of_stream(command.stream) != cw_acting_gpu())
+        result = CW_CUDA_INVALID_HANDLE;
     if (result)
         return result;
     if (shape.shared_bytes > kernel->dynamic_shared_limit)
@@ -110,7 +112,8 @@ cw_result cw_kernel_set_attribute(cw_context *context, const void *key, int attr
     if (attribute == CW_KERNEL_DYNAMIC_SHARED_LIMIT) {
         if (value < 0)
             return CW_CUDA_INVALID_VALUE;
-        if (kernel->facts.shared_bytes + (uint64_t)value > context->facts.shared_per_block_optin)
+        if (kernel->facts.shared_bytes + (uint64_t)value >
+            cw_facts(context)->shared_per_block_optin)
             return refuse_shared(context, kernel, (size_t)value);
         kernel->dynamic_shared_limit = (uint64_t)value;
         return CW_CUDA_SUCCESS;
@@ -150,7 +153,7 @@ cw_result cw_kernel_spare_shared(cw_context *context, const void *key, int block
 {
     if (!shared_bytes || blocks <= 0)
         return CW_CUDA_INVALID_VALUE;
-    size_t fitting = 0, too_much = context->facts.shared_per_block_optin + 1;
+    size_t fitting = 0, too_much = cw_facts(context)->shared_per_block_optin + 1;
     while (too_much - fitting > 1) {
         const size_t tried = (fitting + too_much) / 2;
         int fit;

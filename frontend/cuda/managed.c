@@ -1,5 +1,6 @@
 #include "frontend/cuda/managed.h"
 
+#include "frontend/cuda/detours.h"
 #include "frontend/cuda/graph/capture.h"
 #include "frontend/cuda/memory.h"
 
@@ -23,13 +24,21 @@ enum {
     PREFETCH_ID
 };
 
-// The fields of a block's hints, as masks. The last two hold a type of location.
-enum { READ_MOSTLY = 1, BY_DEVICE = 2, BY_HOST = 4, PREFERRED = 3 << 3, PREFETCHED = 3 << 5 };
+// The fields of a block's hints, as masks. The last has a bit for each GPU, and the two before it
+// hold a place: a type of location, and above that the number of a GPU.
+enum {
+    READ_MOSTLY = 1,
+    BY_HOST = 2,
+    PREFERRED = 63 << 2,
+    PREFETCHED = 63 << 8,
+    BY_GPUS = 0xffff << 14
+};
+enum { PLACE_TYPES = 4 };
 
 // The blocks that a span touches.
 typedef struct blocks {
     const cw_share *share;
-    uint8_t *first, *end; // their hints
+    uint32_t *first, *end; // their hints
 } blocks;
 
 cw_managed_location cw_managed_location_of(int device)
@@ -73,31 +82,43 @@ static cw_result find_blocks(const cw_context *context, cw_extent span, blocks *
 }
 
 // The host is one NUMA node, number 0.
-static cw_result find_type(cw_managed_location location, unsigned *type)
+static cw_result find_place(const cw_context *context, cw_managed_location location,
+                            unsigned *place)
 {
-    *type = location.type == ON_CURRENT_NODE ? ON_NODE : (unsigned)location.type;
-    if (location.type == ON_DEVICE && location.id)
+    const unsigned type = location.type == ON_CURRENT_NODE ? ON_NODE : (unsigned)location.type;
+    *place = type + (type == ON_DEVICE ? PLACE_TYPES * (unsigned)location.id : 0);
+    if (type == ON_DEVICE && !cw_has_gpu(context, location.id))
         return CW_CUDA_INVALID_DEVICE;
-    const bool known = *type >= ON_DEVICE && *type <= ON_NODE;
+    const bool known = type >= ON_DEVICE && type <= ON_NODE;
     return known && !(location.type == ON_NODE && location.id) ? CW_CUDA_SUCCESS
                                                                : CW_CUDA_INVALID_VALUE;
 }
 
-static unsigned field_of(uint8_t hints, unsigned field)
+static bool is_gpu(unsigned place)
+{
+    return place % PLACE_TYPES == ON_DEVICE;
+}
+
+static unsigned by_gpu(unsigned gpu)
+{
+    return (BY_GPUS & -BY_GPUS) << gpu;
+}
+
+static unsigned field_of(uint32_t hints, unsigned field)
 {
     return (hints & field) / (field & -field);
 }
 
 static void set_field(blocks span, unsigned field, unsigned value)
 {
-    for (uint8_t *hints = span.first; hints < span.end; hints++)
-        *hints = (uint8_t)((*hints & ~field) | value * (field & -field));
+    for (uint32_t *hints = span.first; hints < span.end; hints++)
+        *hints = (*hints & ~field) | value * (field & -field);
 }
 
 // 0 unless the blocks agree.
 static int common_field(blocks span, unsigned field)
 {
-    for (const uint8_t *hints = span.first; hints < span.end; hints++)
+    for (const uint32_t *hints = span.first; hints < span.end; hints++)
         if ((*hints ^ *span.first) & field)
             return 0;
     return (int)field_of(*span.first, field);
@@ -109,17 +130,20 @@ cw_result cw_managed_prefetch(cw_context *context, cw_extent span, cw_managed_lo
     cw_host_command command = {
         .kind = CW_COMMAND_MIGRATE, .address = span.start, .bytes = span.bytes};
     blocks found;
-    unsigned type;
-    cw_result result = flags ? CW_CUDA_INVALID_VALUE : find_type(to, &type);
+    unsigned place;
+    cw_result result = flags ? CW_CUDA_INVALID_VALUE : find_place(context, to, &place);
     if (!result)
         result = find_blocks(context, span, &found);
     if (!result)
         result = cw_stream_address(context, stream, &command);
     if (result)
         return result;
-    set_field(found, PREFETCHED, type);
-    command.value = type == ON_DEVICE ? CW_MIGRATE_TO_DEVICE : CW_MIGRATE_TO_HOST;
-    return cw_queue_call(&context->queue, command);
+    set_field(found, PREFETCHED, place);
+    command.value = is_gpu(place) ? CW_MIGRATE_TO_DEVICE : CW_MIGRATE_TO_HOST;
+    cw_detour_post(&context->queue, command,
+                   is_gpu(place) ? place / PLACE_TYPES : cw_gpu_of_stream(command.stream),
+                   (cw_attachment){0});
+    return cw_queue_settle(&context->queue);
 }
 
 static bool is_sound(const cw_managed_batch *batch)
@@ -148,19 +172,19 @@ cw_result cw_managed_prefetch_batch(cw_context *context, cw_managed_batch batch,
     return result ? result : refusal;
 }
 
-static cw_page_advice advice_from(uint8_t hints)
+static cw_page_advice advice_from(uint32_t hints)
 {
     if (hints & READ_MOSTLY)
         return CW_ADVICE_READ_MOSTLY;
     const unsigned preferred = field_of(hints, PREFERRED);
-    const bool stays = preferred ? preferred != ON_DEVICE : hints & BY_DEVICE;
+    const bool stays = preferred ? !is_gpu(preferred) : hints & BY_GPUS;
     return stays ? CW_ADVICE_STAY_ON_HOST : CW_ADVICE_NONE;
 }
 
 static cw_result tell_gpu(cw_queue *queue, blocks span)
 {
     const cw_share *share = span.share;
-    for (const uint8_t *first = span.first, *end; first < span.end; first = end) {
+    for (const uint32_t *first = span.first, *end; first < span.end; first = end) {
         for (end = first + 1; end < span.end && advice_from(*end) == advice_from(*first);)
             end++;
         const uint64_t from = (uint64_t)(first - share->hints) * BLOCK;
@@ -182,21 +206,21 @@ cw_result cw_managed_advise(cw_context *context, cw_extent span, unsigned advice
     const bool sets = advice % 2;
     const unsigned subject = advice - !sets;
     blocks found;
-    unsigned type = NOWHERE;
+    unsigned place = NOWHERE;
     cw_result result =
         advice && advice < ADVICE_END ? find_blocks(context, span, &found) : CW_CUDA_INVALID_VALUE;
     if (!result && (advice == SET_PREFERRED || subject == SET_ACCESSED_BY))
-        result = find_type(location, &type);
+        result = find_place(context, location, &place);
     if (result)
         return result;
     if (subject == SET_READ_MOSTLY)
         set_field(found, READ_MOSTLY, sets);
     else if (subject == SET_PREFERRED)
-        set_field(found, PREFERRED, type);
-    else if (type == ON_NODE)
+        set_field(found, PREFERRED, place);
+    else if (place == ON_NODE)
         return CW_CUDA_INVALID_VALUE;
     else
-        set_field(found, type == ON_DEVICE ? BY_DEVICE : BY_HOST, sets);
+        set_field(found, is_gpu(place) ? by_gpu(place / PLACE_TYPES) : BY_HOST, sets);
     return tell_gpu(&context->queue, found);
 }
 
@@ -218,21 +242,24 @@ cw_result cw_managed_attach(cw_context *context, cw_handle stream, cw_extent spa
     return (whole || is_variable) && possible ? CW_CUDA_SUCCESS : CW_CUDA_INVALID_VALUE;
 }
 
-static int device_of(int type)
+static int device_of(int place)
 {
-    return type == NOWHERE ? NO_DEVICE : type == ON_DEVICE ? 0 : CPU_DEVICE;
+    return place == NOWHERE          ? NO_DEVICE
+           : is_gpu((unsigned)place) ? place / PLACE_TYPES
+                                     : CPU_DEVICE;
 }
 
-static int id_of(int type)
+static int id_of(int place)
 {
-    return type == ON_NODE ? 0 : device_of(type);
+    return place == ON_NODE ? 0 : device_of(place);
 }
 
 static void list_users(blocks span, int *devices, size_t room)
 {
     size_t count = 0;
-    if (common_field(span, BY_DEVICE))
-        devices[count++] = 0;
+    for (unsigned gpu = 0; gpu < CW_MAX_GPUS && count < room; gpu++)
+        if (common_field(span, by_gpu(gpu)))
+            devices[count++] = (int)gpu;
     if (common_field(span, BY_HOST) && count < room)
         devices[count++] = CPU_DEVICE;
     while (count < room)
@@ -249,8 +276,8 @@ static bool describe(blocks span, unsigned attribute, int *answer, size_t bytes)
     case ACCESSED_BY: list_users(span, answer, bytes / sizeof *answer); break;
     case PREFERRED_DEVICE: *answer = device_of(common_field(span, PREFERRED)); break;
     case PREFETCH_DEVICE: *answer = device_of(common_field(span, PREFETCHED)); break;
-    case PREFERRED_TYPE: *answer = common_field(span, PREFERRED); break;
-    case PREFETCH_TYPE: *answer = common_field(span, PREFETCHED); break;
+    case PREFERRED_TYPE: *answer = common_field(span, PREFERRED) % PLACE_TYPES; break;
+    case PREFETCH_TYPE: *answer = common_field(span, PREFETCHED) % PLACE_TYPES; break;
     case PREFERRED_ID: *answer = id_of(common_field(span, PREFERRED)); break;
     case PREFETCH_ID: *answer = id_of(common_field(span, PREFETCHED)); break;
     default: return false;

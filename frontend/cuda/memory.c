@@ -3,6 +3,7 @@
 #include "frontend/cuda/attributes.h"
 #include "frontend/cuda/graph/blocks.h"
 #include "frontend/cuda/graph/capture.h"
+#include "frontend/cuda/peer_access.h"
 #include "frontend/cuda/pools.h"
 #include "frontend/cuda/queue_sharing.h"
 #include "frontend/cuda/unsupported.h"
@@ -34,6 +35,8 @@ cw_result cw_allocation_add(cw_context *context, cw_extent extent, cw_allocation
         return CW_CUDA_NO_MEMORY;
     allocation->kind = kind;
     allocation->flags = flags;
+    allocation->gpu =
+        cw_is_device_address(extent.start) ? cw_gpu_at(extent.start) : cw_acting_gpu();
     if (cw_is_device_address(extent.start) || cw_has_older_gpu(context))
         return CW_CUDA_SUCCESS;
     cw_sharing *sharing = &context->queue.sharing;
@@ -53,10 +56,22 @@ static void unmap(const cw_allocation *allocation)
         munmap(cw_pointer(allocation->extent.start), allocation->extent.bytes + GAP_BYTES);
 }
 
-void cw_allocation_release(void *allocation)
+// A GPU that is alone has dropped its mappings. One of several keeps them for the others' sake, as
+// it does the managed variables.
+void cw_allocations_clear(cw_context *context)
 {
-    unmap(allocation);
-    free(allocation);
+    cw_sharing *sharing = &context->queue.sharing;
+    const bool is_alone = context->gpu_count == 1;
+    if (is_alone)
+        cw_sharing_clear(sharing);
+    CW_FOR_INDEXED (cw_allocation, allocation, &context->allocations, CW_EVERYTHING) {
+        const bool stays = !is_alone && allocation->kind == CW_ALLOCATION_MANAGED_VARIABLES;
+        if (allocation->gpu != cw_acting_gpu() || stays ||
+            !cw_sharing_remove(sharing, allocation->extent.start))
+            continue;
+        unmap(allocation);
+        cw_index_remove(&context->allocations, allocation);
+    }
 }
 
 // Waits for the device, since its work may still use the memory, and forgets the allocation.
@@ -68,13 +83,14 @@ static cw_result take_back(cw_context *context, void *pointer, cw_allocation_kin
         return if_unknown;
     cw_result result = cw_capture_check_unsafe(context);
     if (!result)
-        result = cw_queue_wait_all(&context->queue);
+        result = cw_queue_wait_gpus(&context->queue, cw_memory_users(context, allocation->extent));
     if (result)
         return result;
     if (allocation != cw_allocation_at(context, (uintptr_t)pointer)) // another thread has freed it
         return if_unknown;
     if (!cw_sharing_remove(&context->queue.sharing, (uintptr_t)pointer))
         return CW_CUDA_NO_MEMORY;
+    cw_memory_unshare(context, allocation->extent);
     unmap(allocation);
     cw_index_remove(&context->allocations, allocation);
     return CW_CUDA_SUCCESS;
@@ -97,7 +113,8 @@ cw_result cw_device_allocate(cw_context *context, void **pointer, size_t bytes)
         return result;
     cw_extent extent = {context->queue.answer.address, bytes};
     *pointer = cw_pointer(extent.start);
-    return cw_allocation_add(context, extent, CW_ALLOCATION_DEVICE, 0);
+    result = cw_allocation_add(context, extent, CW_ALLOCATION_DEVICE, 0);
+    return result ? result : cw_memory_share_as_enabled(context, extent);
 }
 
 cw_result cw_device_allocate_rows(cw_context *context, void **pointer, size_t *pitch, size_t width,
@@ -135,9 +152,9 @@ cw_result cw_memory_available(cw_context *context, size_t *free_bytes, size_t *t
 {
     cw_result result = cw_context_describe(context);
     if (free_bytes)
-        *free_bytes = context->facts.free_bytes;
+        *free_bytes = cw_facts(context)->free_bytes;
     if (total_bytes)
-        *total_bytes = context->facts.memory_bytes;
+        *total_bytes = cw_facts(context)->memory_bytes;
     return result;
 }
 

@@ -19,13 +19,8 @@ typedef struct cw_allocation {
     cw_extent extent;
     cw_allocation_kind kind;
     unsigned flags; // those that host memory was pinned with
+    uint32_t gpu;   // whose it is, or under which host memory was allocated
 } cw_allocation;
-
-// Whether the address lies in the part of the address space that belongs to the device.
-static inline bool cw_is_device_address(uint64_t address)
-{
-    return address >= CW_DEVICE_BASE && address < 2 * CW_DEVICE_BASE;
-}
 
 static inline bool cw_is_managed(const cw_allocation *allocation)
 {
@@ -44,9 +39,11 @@ const cw_allocation *cw_allocation_at(const cw_context *context, uint64_t addres
 
 cw_result cw_allocation_add(cw_context *context, cw_extent extent, cw_allocation_kind kind,
                             unsigned flags);
-void cw_allocation_release(void *allocation);
 
-// Freeing and unregistering first wait for the whole device.
+// Forgets those of the acting GPU, which has been reset.
+void cw_allocations_clear(cw_context *context);
+
+// Freeing and unregistering first wait for all the GPUs that can use the memory.
 cw_result cw_device_allocate(cw_context *context, void **pointer, size_t bytes);
 cw_result cw_device_allocate_rows(cw_context *context, void **pointer, size_t *pitch, size_t width,
                                   size_t height);

@@ -3,6 +3,7 @@
 #include "frontend/cuda/elf_file.h"
 #include "frontend/cuda/managed.h"
 #include "frontend/cuda/memory.h"
+#include "frontend/cuda/peer_access.h"
 #include "frontend/cuda/units.h"
 
 #include <errno.h>
@@ -46,6 +47,10 @@ void cw_code_unregister(cw_context *context, cw_code *code)
     while (code->entries) {
         cw_code_entry *entry = code->entries;
         code->entries = entry->next;
+        for (cw_code_entry *other; (other = entry->others); free(other)) {
+            entry->others = other->others;
+            free_parameters(other);
+        }
         free_parameters(entry);
         cw_index_remove(&context->code, entry);
     }
@@ -150,13 +155,14 @@ static cw_result load_with_managed(cw_context *context, cw_code *code)
 
 cw_result cw_code_send(cw_context *context, cw_code *code)
 {
-    if (code->generation == context->generation)
+    if (code->on[cw_acting_gpu()].generation == cw_gpu_of(context)->generation)
         return CW_CUDA_SUCCESS;
     cw_result result = load_with_managed(context, code);
     if (result)
         return result;
-    code->handle = context->queue.answer.value;
-    code->generation = context->generation;
+    code->on[cw_acting_gpu()].handle = context->queue.answer.value;
+    code->on[cw_acting_gpu()].generation = cw_gpu_of(context)->generation;
+    cw_gpu_of(context)->has_code = true;
     return CW_CUDA_SUCCESS;
 }
 
@@ -172,7 +178,7 @@ static cw_result keep_kernel(cw_context *context, cw_code_entry *kernel)
     kernel->handle = answer->value;
     kernel->facts = answer->kernel;
     kernel->facts.parameters = parameters;
-    uint64_t shared = context->facts.shared_per_block;
+    uint64_t shared = cw_facts(context)->shared_per_block;
     kernel->dynamic_shared_limit = shared - cw_min(shared, kernel->facts.shared_bytes);
     kernel->preferred_carveout = -1;
     return CW_CUDA_SUCCESS;
@@ -183,20 +189,45 @@ static cw_result keep_variable(cw_context *context, cw_code_entry *variable)
     variable->memory = (cw_extent){context->queue.answer.address, context->queue.answer.bytes};
     if (variable->memory.bytes == 0 || !cw_is_device_address(variable->memory.start))
         return CW_CUDA_SUCCESS;
-    return cw_allocation_add(context, variable->memory, CW_ALLOCATION_VARIABLE, 0);
+    const cw_result result =
+        cw_allocation_add(context, variable->memory, CW_ALLOCATION_VARIABLE, 0);
+    return result ? result : cw_memory_share_as_enabled(context, variable->memory);
 }
 
-static cw_result resolve(cw_context *context, cw_code_entry *entry)
+// NULL if there is no memory.
+static cw_code_entry *for_acting_gpu(cw_code_entry *first)
 {
-    if (entry->generation == context->generation)
+    cw_code_entry *entry = first;
+    while (entry && entry->gpu != cw_acting_gpu())
+        entry = entry->others;
+    const size_t name_bytes = entry ? 0 : strlen(first->name) + 1;
+    if (entry || !(entry = malloc(sizeof *entry + name_bytes)))
+        return entry;
+    *entry = (cw_code_entry){.key = first->key,
+                             .is_kernel = first->is_kernel,
+                             .code = first->code,
+                             .gpu = cw_acting_gpu(),
+                             .others = first->others};
+    memcpy(entry->name, first->name, name_bytes);
+    return first->others = entry;
+}
+
+// Replaces the entry with the acting GPU's.
+static cw_result resolve(cw_context *context, cw_code_entry **found)
+{
+    cw_code_entry *entry = *found = for_acting_gpu(*found);
+    if (!entry)
+        return CW_CUDA_NO_MEMORY;
+    if (entry->generation == cw_gpu_of(context)->generation)
         return CW_CUDA_SUCCESS;
     cw_result result = obtain_ptx(context, entry);
     if (!result)
         result = cw_code_send(context, entry->code);
     if (result)
         return result;
-    cw_host_command command = {
-        .kind = CW_COMMAND_FIND_SYMBOL, .handle = entry->code->handle, .name = entry->name};
+    cw_host_command command = {.kind = CW_COMMAND_FIND_SYMBOL,
+                               .handle = entry->code->on[entry->gpu].handle,
+                               .name = entry->name};
     if (entry->is_kernel) {
         command.kind = CW_COMMAND_FIND_KERNEL;
         command.value = cw_cubin_registers(&entry->code->cubin, entry->name);
@@ -207,7 +238,7 @@ static cw_result resolve(cw_context *context, cw_code_entry *entry)
     if (!result)
         result = entry->is_kernel ? keep_kernel(context, entry) : keep_variable(context, entry);
     if (!result)
-        entry->generation = context->generation;
+        entry->generation = cw_gpu_of(context)->generation;
     return result;
 }
 
@@ -216,7 +247,7 @@ cw_result cw_kernel_find(cw_context *context, const void *key, cw_code_entry **k
     *kernel = cw_index_find(&context->code, (uintptr_t)key);
     if (!*kernel || !(*kernel)->is_kernel)
         return CW_CUDA_INVALID_FUNCTION;
-    return resolve(context, *kernel);
+    return resolve(context, kernel);
 }
 
 cw_result cw_variable_find(cw_context *context, const void *key, cw_extent *memory)
@@ -224,8 +255,8 @@ cw_result cw_variable_find(cw_context *context, const void *key, cw_extent *memo
     cw_code_entry *variable = cw_index_find(&context->code, (uintptr_t)key);
     if (!variable || variable->is_kernel)
         return CW_CUDA_INVALID_SYMBOL;
-    cw_result result = resolve(context, variable);
-    *memory = variable->memory;
+    cw_result result = resolve(context, &variable);
+    *memory = variable ? variable->memory : (cw_extent){0};
     return result == CW_CUDA_NOT_FOUND ? CW_CUDA_INVALID_SYMBOL : result;
 }
 
@@ -235,11 +266,12 @@ cw_result cw_code_bind_managed(cw_context *context, cw_code *code)
     for (cw_code_entry *entry = code->entries; entry; entry = entry->next) {
         if (!entry->is_managed)
             continue;
-        cw_result result = resolve(context, entry);
+        cw_code_entry *variable = entry;
+        cw_result result = resolve(context, &variable);
         if (result)
             return result;
-        void *address = cw_pointer(entry->memory.start);
-        if (cw_is_device_address(entry->memory.start))
+        void *address = cw_pointer(variable->memory.start);
+        if (cw_is_device_address(variable->memory.start))
             return CW_CUDA_NOT_SUPPORTED;
         if (!cw_code_add(context, code, address, entry->name, false))
             return CW_CUDA_NO_MEMORY;

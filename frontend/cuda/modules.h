@@ -17,8 +17,10 @@ typedef struct cw_code {
     uint64_t number;   // in order of registration, from 1
     cw_handle library; // or 0 if the program was built with it
     struct cw_code_entry *entries;
-    uint64_t generation; // the context's, if `handle` is valid
-    uint64_t handle;
+    struct {
+        uint64_t generation; // that GPU's, if `handle` is valid
+        uint64_t handle;
+    } on[CW_MAX_GPUS];
     cw_extent managed; // the memory of its __managed__ variables
 } cw_code;
 
@@ -28,8 +30,10 @@ typedef struct cw_code_entry {
     bool is_kernel;
     bool is_managed; // a variable whose key is the address of the program's pointer to it
     cw_code *code;
-    struct cw_code_entry *next; // of the same code
-    uint64_t generation;        // the context's, if the rest is valid
+    struct cw_code_entry *next;   // of the same code
+    uint32_t gpu;                 // the entry in the index is for GPU 0,
+    struct cw_code_entry *others; // and leads to those for the others that have used it
+    uint64_t generation;          // its GPU's, if the rest is valid
 
     cw_extent memory; // a variable's
 
@@ -50,7 +54,7 @@ void cw_code_unregister(cw_context *context, cw_code *code);
 // 80 for a GPU of compute capability 8.0.
 static inline unsigned cw_code_target(const cw_context *context)
 {
-    return (unsigned)(10 * context->facts.major + context->facts.minor);
+    return (unsigned)(10 * cw_facts(context)->major + cw_facts(context)->minor);
 }
 
 // Takes the images out of a fat binary now. code->ptx stays empty if there is none.
@@ -66,7 +70,8 @@ cw_code_name cw_code_name_of(const cw_context *context, const cw_code *code);
 // Gives the GPU code->ptx, unless it has it already.
 cw_result cw_code_send(cw_context *context, cw_code *code);
 
-// These load what is needed. Code that cannot be run stops the simulation, unless tentative.
+// These load what is needed on the acting GPU. Code that cannot be run stops the simulation, unless
+// tentative.
 cw_result cw_kernel_find(cw_context *context, const void *key, cw_code_entry **kernel);
 cw_result cw_variable_find(cw_context *context, const void *key, cw_extent *memory);
 

@@ -5,14 +5,16 @@
 #include "frontend/cuda/pools.h"
 
 // The same check as for a new pool's memory.
-static inline cw_result cw_pool_kind_check(const cw_location *location, int type)
+static inline cw_result cw_pool_kind_check(const cw_context *context, const cw_location *location,
+                                           int type)
 {
-    return location ? cw_memory_class_check(&(cw_memory_class){type, 0, *location})
+    return location ? cw_memory_class_check(context, &(cw_memory_class){type, 0, *location})
                     : CW_CUDA_INVALID_VALUE;
 }
 
-#define CW_FOR_KIND(call) \
-    (cw_pool_kind_check(location, type) ? cw_pool_kind_check(location, type) : (call))
+#define CW_FOR_KIND(call)                                                                      \
+    (cw_pool_kind_check(context, location, type) ? cw_pool_kind_check(context, location, type) \
+                                                 : (call))
 
 // X(name after the prefix, parameters, call with `context` in scope)
 // clang-format off
@@ -30,11 +32,11 @@ static inline cw_result cw_pool_kind_check(const cw_location *location, int type
     X(MemPoolSetAccess, (cw_handle pool, const cw_access_rule *rules, size_t count), \
       cw_pool_set_access(context, pool, rules, count)) \
     X(DeviceGetDefaultMemPool, (cw_handle *pool, int device), \
-      device ? CW_CUDA_INVALID_DEVICE : cw_pool_default(context, pool)) \
+      cw_name_gpu(context, device) ? CW_CUDA_INVALID_DEVICE : cw_pool_default(context, pool)) \
     X(DeviceGetMemPool, (cw_handle *pool, int device), \
-      device ? CW_CUDA_INVALID_DEVICE : cw_pool_current(context, pool)) \
+      cw_name_gpu(context, device) ? CW_CUDA_INVALID_DEVICE : cw_pool_current(context, pool)) \
     X(DeviceSetMemPool, (int device, cw_handle pool), \
-      device ? CW_CUDA_INVALID_DEVICE : cw_pool_make_current(context, pool)) \
+      cw_name_gpu(context, device) ? CW_CUDA_INVALID_DEVICE : cw_pool_make_current(context, pool)) \
     X(MemGetDefaultMemPool, (cw_handle *pool, const cw_location *location, int type), \
       CW_FOR_KIND(cw_pool_default(context, pool))) \
     X(MemGetMemPool, (cw_handle *pool, const cw_location *location, int type), \

@@ -6,17 +6,17 @@
 
 enum { TYPE_PINNED = 1, TYPE_MANAGED = 2 };
 
-cw_result cw_location_check(const cw_location *location)
+cw_result cw_location_check(const cw_context *context, const cw_location *location)
 {
     static atomic_bool said;
     if (!location || location->type < CW_LOCATION_DEVICE || location->type >= CW_LOCATION_TYPE_END)
         return CW_CUDA_INVALID_VALUE;
     if (location->type != CW_LOCATION_DEVICE)
         return cw_unsupported("the host as the location of a pool or of virtual memory", &said);
-    return location->id ? CW_CUDA_INVALID_DEVICE : CW_CUDA_SUCCESS;
+    return cw_name_gpu(context, location->id);
 }
 
-cw_result cw_memory_class_check(const cw_memory_class *class_of)
+cw_result cw_memory_class_check(const cw_context *context, const cw_memory_class *class_of)
 {
     static atomic_bool said_managed, said_shared;
     if (class_of->type == TYPE_MANAGED)
@@ -25,7 +25,7 @@ cw_result cw_memory_class_check(const cw_memory_class *class_of)
         return CW_CUDA_INVALID_VALUE;
     if (class_of->shared_as)
         return cw_unsupported("sharing device memory with another process", &said_shared);
-    return cw_location_check(&class_of->location);
+    return cw_location_check(context, &class_of->location);
 }
 
 cw_pool *cw_pool_find(const cw_context *context, cw_handle handle)
@@ -43,6 +43,7 @@ static cw_result make(cw_context *context, cw_handle *handle, uint64_t most_byte
         return CW_CUDA_NO_MEMORY;
     for (unsigned i = CW_POOL_FOLLOW_EVENTS; i < CW_POOL_THRESHOLD; i++)
         pool->values[i] = true;
+    pool->gpu = cw_acting_gpu();
     pool->most_bytes = most_bytes;
     pool->handle = *handle = cw_handle_new(context).start;
     pool->next = context->pools.first;
@@ -54,17 +55,17 @@ cw_result cw_pool_create(cw_context *context, cw_handle *pool, const cw_pool_pro
 {
     if (!pool || !properties || properties->win32SecurityAttributes || properties->usage)
         return CW_CUDA_INVALID_VALUE;
-    cw_result result = cw_memory_class_check(&properties->class_of);
+    cw_result result = cw_memory_class_check(context, &properties->class_of);
     return result ? result : make(context, pool, properties->maxSize);
 }
 
 cw_result cw_pool_destroy(cw_context *context, cw_handle pool)
 {
     cw_pool *found = cw_pool_find(context, pool);
-    if (!found || pool == context->pools.fallback)
+    if (!found || pool == context->gpus[found->gpu].default_pool)
         return CW_CUDA_INVALID_VALUE;
-    if (context->pools.current == pool)
-        context->pools.current = 0;
+    if (context->gpus[found->gpu].current_pool == pool)
+        context->gpus[found->gpu].current_pool = 0;
     found->handle = 0;
     found->values[CW_POOL_THRESHOLD] = 0;
     return cw_pools_after_wait(context, CW_CUDA_SUCCESS);
@@ -74,7 +75,7 @@ cw_result cw_pool_default(cw_context *context, cw_handle *pool)
 {
     if (!pool)
         return CW_CUDA_INVALID_VALUE;
-    cw_handle *fallback = &context->pools.fallback;
+    cw_handle *fallback = &cw_gpu_of(context)->default_pool;
     cw_result result = *fallback ? CW_CUDA_SUCCESS : make(context, fallback, 0);
     *pool = *fallback;
     return result;
@@ -82,17 +83,18 @@ cw_result cw_pool_default(cw_context *context, cw_handle *pool)
 
 cw_result cw_pool_current(cw_context *context, cw_handle *pool)
 {
-    if (!pool || !context->pools.current)
+    if (!pool || !cw_gpu_of(context)->current_pool)
         return cw_pool_default(context, pool);
-    *pool = context->pools.current;
+    *pool = cw_gpu_of(context)->current_pool;
     return CW_CUDA_SUCCESS;
 }
 
 cw_result cw_pool_make_current(cw_context *context, cw_handle pool)
 {
-    if (!cw_pool_find(context, pool))
+    const cw_pool *found = cw_pool_find(context, pool);
+    if (!found || found->gpu != cw_acting_gpu())
         return CW_CUDA_INVALID_VALUE;
-    context->pools.current = pool;
+    cw_gpu_of(context)->current_pool = pool;
     return CW_CUDA_SUCCESS;
 }
 
@@ -134,24 +136,31 @@ cw_result cw_pool_set(cw_context *context, cw_handle pool, unsigned attribute, c
 cw_result cw_pool_get_access(cw_context *context, cw_handle pool, const cw_location *location,
                              unsigned *flags)
 {
-    if (!flags || !cw_pool_find(context, pool))
+    const cw_pool *found = cw_pool_find(context, pool);
+    if (!flags || !found)
         return CW_CUDA_INVALID_VALUE;
-    cw_result result = cw_location_check(location);
+    cw_result result = cw_location_check(context, location);
     if (!result)
-        *flags = CW_ACCESS_READ_WRITE;
+        *flags = (found->guests | 1U << found->gpu) >> cw_acting_gpu() & 1 ? CW_ACCESS_READ_WRITE
+                                                                           : CW_ACCESS_NONE;
     return result;
 }
 
-// A pool's own device always has full access, and there is no other.
+// A pool's own device always has full access.
 cw_result cw_pool_set_access(cw_context *context, cw_handle pool, const cw_access_rule *rules,
                              size_t count)
 {
-    if ((count && !rules) || !cw_pool_find(context, pool))
-        return CW_CUDA_INVALID_VALUE;
-    for (size_t i = 0; i < count; i++) {
-        cw_result result = cw_location_check(&rules[i].location);
-        if (result || rules[i].flags != CW_ACCESS_READ_WRITE)
-            return result ? result : CW_CUDA_INVALID_VALUE;
+    cw_pool *found = cw_pool_find(context, pool);
+    cw_result result = (count && !rules) || !found ? CW_CUDA_INVALID_VALUE : CW_CUDA_SUCCESS;
+    for (size_t i = 0; i < count && !result; i++) {
+        const unsigned access = rules[i].flags;
+        if ((result = cw_location_check(context, &rules[i].location)))
+            break;
+        const bool is_own = cw_acting_gpu() == found->gpu;
+        if (access != CW_ACCESS_READ_WRITE && (access || is_own))
+            result = CW_CUDA_INVALID_VALUE;
+        else if (!is_own)
+            result = cw_pool_open_to(context, found, cw_acting_gpu(), access);
     }
-    return CW_CUDA_SUCCESS;
+    return result;
 }

@@ -20,6 +20,8 @@ typedef enum cw_pool_attribute {
 typedef struct cw_pool {
     struct cw_pool *next;
     cw_handle handle; // 0 once it is destroyed
+    uint32_t gpu;
+    uint32_t guests; // a bit for each other GPU that may use it
     uint64_t most_bytes;
     uint64_t values[CW_POOL_ATTRIBUTE_END];
     struct cw_pool_block *spare; // the latest to be freed is first
@@ -27,5 +29,8 @@ typedef struct cw_pool {
 
 // NULL for a handle that is no pool's.
 cw_pool *cw_pool_find(const cw_context *context, cw_handle handle);
+
+// Gives another GPU that access to all the blocks of a pool.
+cw_result cw_pool_open_to(cw_context *context, cw_pool *pool, uint32_t gpu, unsigned access);
 
 #endif

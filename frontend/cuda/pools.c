@@ -32,6 +32,7 @@ static bool trim(cw_context *context, cw_pool *pool, uint64_t kept_bytes)
             link = &spare->next;
             continue;
         }
+        cw_memory_unshare(context, spare->extent);
         cw_queue_post(&context->queue,
                       (cw_host_command){.kind = CW_COMMAND_FREE, .address = spare->extent.start},
                       (cw_attachment){0});
@@ -129,9 +130,23 @@ static cw_result grow(cw_context *context, cw_handle handle, void **pointer, uin
         return result;
     cw_pool *pool = cw_pool_find(context, handle); // the allocation may have waited
     block *made = pool ? adopt(context, pool, (cw_extent){(uintptr_t)*pointer, bytes}) : NULL;
-    if (made) // or else it is plain device memory, which can be freed in the same ways
-        hand_out(made, bytes);
-    return CW_CUDA_SUCCESS;
+    if (!made) // then it is plain device memory, which can be freed in the same ways
+        return CW_CUDA_SUCCESS;
+    hand_out(made, bytes);
+    CW_FOR_BITS (gpu, pool->guests)
+        result =
+            result ? result : cw_memory_grant(context, made->extent, gpu, CW_ACCESS_READ_WRITE);
+    return result;
+}
+
+cw_result cw_pool_open_to(cw_context *context, cw_pool *pool, uint32_t gpu, unsigned access)
+{
+    pool->guests = access ? pool->guests | 1U << gpu : pool->guests & ~(1U << gpu);
+    cw_result result = CW_CUDA_SUCCESS;
+    CW_FOR_INDEXED (const block, one, &context->pools.blocks, cw_gpu_span(pool->gpu))
+        if (one->pool == pool && !result)
+            result = cw_memory_grant(context, one->extent, gpu, access);
+    return result;
 }
 
 cw_result cw_pool_allocate(cw_context *context, void **pointer, size_t bytes, cw_handle pool,
@@ -144,6 +159,7 @@ cw_result cw_pool_allocate(cw_context *context, void **pointer, size_t bytes, cw
         return cw_capture_allocate(context, stream, pointer, bytes);
     cw_host_command place = {0};
     cw_result result = cw_stream_address(context, stream, &place);
+    cw_act_on_gpu(cw_gpu_of_stream(place.stream));
     if (!result && !pool)
         result = cw_pool_current(context, &pool);
     if (result)
@@ -155,6 +171,7 @@ cw_result cw_pool_allocate(cw_context *context, void **pointer, size_t bytes, cw
         return CW_CUDA_SUCCESS;
     if (found->most_bytes && bytes > found->most_bytes - found->values[CW_POOL_USED])
         return CW_CUDA_NO_MEMORY;
+    cw_act_on_gpu(found->gpu);
     block *spare = take_spare(context, found, bytes, place.stream);
     if (!spare)
         return grow(context, pool, pointer, bytes);
@@ -199,6 +216,7 @@ cw_result cw_pool_free(cw_context *context, void *pointer, cw_handle stream)
         return CW_CUDA_INVALID_VALUE;
     block *freed = cw_index_find(&context->pools.blocks, (uintptr_t)pointer);
     cw_handle fallback;
+    cw_act_on_gpu(allocation->gpu);
     if (!freed && !cw_pool_default(context, &fallback))
         freed = adopt(context, cw_pool_find(context, fallback), allocation->extent);
     if (!freed)
@@ -210,10 +228,15 @@ cw_result cw_pool_free(cw_context *context, void *pointer, cw_handle stream)
 
 void cw_pools_clear(cw_context *context)
 {
-    cw_index_clear(&context->pools.blocks, free);
-    for (cw_pool *pool = context->pools.first, *next; pool; pool = next) {
-        next = pool->next;
-        free(pool);
+    CW_FOR_INDEXED (block, one, &context->pools.blocks, cw_gpu_span(cw_acting_gpu()))
+        cw_index_remove(&context->pools.blocks, one);
+    for (cw_pool **link = &context->pools.first, *pool; (pool = *link);) {
+        if (pool->gpu == cw_acting_gpu()) {
+            *link = pool->next;
+            free(pool);
+        } else {
+            link = &pool->next;
+        }
     }
-    context->pools = (cw_pools){0};
+    cw_gpu_of(context)->default_pool = cw_gpu_of(context)->current_pool = 0;
 }

@@ -4,6 +4,7 @@
 #ifndef CW_POOLS_H
 #define CW_POOLS_H
 
+#include "frontend/cuda/peer_access.h"
 #include "frontend/cuda/streams.h"
 
 // CUmemLocation
@@ -18,8 +19,6 @@ typedef struct cw_access_rule {
     cw_location location;
     unsigned flags;
 } cw_access_rule;
-
-enum { CW_ACCESS_NONE = 0, CW_ACCESS_READ = 1, CW_ACCESS_READ_WRITE = 3 };
 
 // The start of both CUmemPoolProps and CUmemAllocationProp.
 typedef struct cw_memory_class {
@@ -37,11 +36,12 @@ typedef struct cw_pool_properties {
     unsigned char reserved[54];
 } cw_pool_properties;
 
-// Only the device, and only its own memory that no other process sees, are served.
-cw_result cw_location_check(const cw_location *location);
-cw_result cw_memory_class_check(const cw_memory_class *class_of);
+// Only a device, and only its own memory that no other process sees, are served. Both then act on
+// that GPU.
+cw_result cw_location_check(const cw_context *context, const cw_location *location);
+cw_result cw_memory_class_check(const cw_context *context, const cw_memory_class *class_of);
 
-// Pool 0 is the device's current one.
+// Pool 0 is the current one of the stream's GPU.
 cw_result cw_pool_allocate(cw_context *context, void **pointer, size_t bytes, cw_handle pool,
                            cw_handle stream);
 
@@ -77,7 +77,7 @@ cw_result cw_pools_after_wait(cw_context *context, cw_result result);
 // whether there were any.
 bool cw_pools_give_all_back(cw_context *context);
 
-// Forgets everything, for a GPU that has been reset.
+// Forgets those of the acting GPU, which has been reset.
 void cw_pools_clear(cw_context *context);
 
 #endif

@@ -49,6 +49,7 @@ static struct {
     atomic_int signal;       // the one that is ending the process, or 0
     atomic_ulong calls;      // begun or ended so far
     atomic_int callers;      // threads that are waiting to begin one
+    atomic_uint gpu_count;   // 0 until it is asked for
     _Atomic cw_result fault; // a copy of the queue's
     sem_t wake_watcher;
 } process = {.lock = CW_TURNS_INITIALIZER};
@@ -307,6 +308,7 @@ cw_result cw_process_enter(cw_context **context)
         process.context.queue.has_threads = true;
     }
     counted = true;
+    cw_act_on_gpu(cw_chosen_gpu());
     *context = &process.context;
     return CW_CUDA_SUCCESS;
 }
@@ -350,6 +352,23 @@ void cw_process_leave(void)
     process.fault = process.context.queue.fault;
     process.calls++;
     unlock();
+}
+
+// A process that only counts the GPUs does not use up a peer, and its children may still use CUDA.
+uint32_t cw_process_gpu_count(void)
+{
+    cw_context *context;
+    if (!process.gpu_count && cw_guest_doorbell() && !cw_process_enter(&context)) {
+        process.gpu_count = context->gpu_count;
+        cw_process_leave();
+    } else if (!process.gpu_count && !process.forked && !holds_lock && !cw_on_callback_thread()) {
+        lock();
+        const bool has_record = cw_run_attach(&process.run, &(cw_error){0});
+        process.gpu_count =
+            has_record ? (uint32_t)cw_max(process.run.record->options.gpu_count, 1) : 1;
+        unlock();
+    }
+    return (uint32_t)cw_max(process.gpu_count, 1);
 }
 
 cw_result cw_process_fault(void)

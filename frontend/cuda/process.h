@@ -18,6 +18,14 @@ cw_context *cw_process_enter_registry(void);
 // statistics and ends the process.
 void cw_process_leave(void);
 
+// The caller does not hold the lock.
+uint32_t cw_process_gpu_count(void);
+
+static inline bool cw_process_has_gpu(int device)
+{
+    return device == 0 || (unsigned)device < cw_process_gpu_count();
+}
+
 // The sticky fault as of the last call. Takes no lock.
 cw_result cw_process_fault(void);
 

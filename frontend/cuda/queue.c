@@ -58,8 +58,7 @@ static cw_pending *find(const cw_queue *queue, uint64_t id)
 
 static void drop(cw_attachment attachment)
 {
-    if (attachment.owns_host)
-        free(attachment.host);
+    cw_staging_drop(attachment.staging);
     free(attachment.hold);
 }
 
@@ -123,7 +122,7 @@ void cw_queue_send(cw_queue *queue, cw_host_command command)
         cw_queue_stop(queue, CW_ENDED_PEER_FAILED, &error);
 }
 
-void cw_queue_post(cw_queue *queue, cw_host_command command, cw_attachment attachment)
+static void post(cw_queue *queue, cw_host_command command, cw_attachment attachment)
 {
     cw_queue_prepare_for(queue, &command);
     make_room(queue);
@@ -141,7 +140,31 @@ void cw_queue_post(cw_queue *queue, cw_host_command command, cw_attachment attac
     queue->unanswered++;
     count_kind(queue, command.kind, 1);
     cw_device_locate_copy(queue->device, attachment.host, &attachment.layout);
+    command.gpu = cw_gpu_of_stream(command.stream);
+    command.stream = cw_own_stream_number(command.stream);
     cw_queue_send(queue, command);
+}
+
+void cw_queue_post_to(cw_queue *queue, uint32_t gpu, cw_host_command command)
+{
+    command.stream = cw_legacy_stream_of(gpu);
+    post(queue, command, (cw_attachment){0});
+}
+
+void cw_queue_post(cw_queue *queue, cw_host_command command, cw_attachment attachment)
+{
+    if (cw_is_stream_command(command.kind))
+        post(queue, command, attachment);
+    else
+        cw_queue_post_to(
+            queue, command.kind == CW_COMMAND_FREE ? cw_gpu_at(command.address) : cw_acting_gpu(),
+            command);
+}
+
+static void note_fault(cw_queue *queue, const cw_pending *pending, cw_result fault)
+{
+    queue->fault = fault;
+    queue->faulted_gpus |= 1U << cw_gpu_of_stream(pending->stream);
 }
 
 static cw_result take_status(cw_queue *queue, const cw_pending *pending,
@@ -163,7 +186,7 @@ static cw_result take_status(cw_queue *queue, const cw_pending *pending,
     if (notice->text && (sticky || !queue->refusal))
         cw_queue_tell(queue, notice->text);
     if (sticky)
-        queue->fault = result;
+        note_fault(queue, pending, result);
     return result;
 }
 
@@ -225,7 +248,7 @@ static void take_done(cw_queue *queue, cw_pending *pending, const cw_host_notice
 {
     cw_result result = take_status(queue, pending, notice);
     if (result) // its call has returned, so only a later one can report this
-        queue->fault = result;
+        note_fault(queue, pending, result);
     if (pending->attachment.done_ps)
         *pending->attachment.done_ps = notice->value;
     cw_hold *hold = pending->attachment.hold;
@@ -361,8 +384,9 @@ static uint64_t newest_of_stream(const cw_queue *queue, uint64_t stream, uint64_
 {
     for (; id > queue->retired_id; id--) {
         const cw_pending *pending = find(queue, id);
-        if (pending &&
-            (stream ? pending->stream == stream : !(pending->flags & CW_COMMAND_NON_BLOCKING)))
+        if (pending && cw_gpu_of_stream(pending->stream) == cw_gpu_of_stream(stream) &&
+            (cw_own_stream_number(stream) ? pending->stream == stream
+                                          : !(pending->flags & CW_COMMAND_NON_BLOCKING)))
             return id;
     }
     return 0;
@@ -371,6 +395,14 @@ static uint64_t newest_of_stream(const cw_queue *queue, uint64_t stream, uint64_
 bool cw_queue_is_idle(const cw_queue *queue, uint64_t stream)
 {
     return !newest_of_stream(queue, stream, queue->last_id);
+}
+
+bool cw_queue_gpu_is_idle(const cw_queue *queue, uint32_t gpu)
+{
+    for (uint64_t id = queue->last_id; id > queue->retired_id; id--)
+        if (find(queue, id) && cw_gpu_of_stream(find(queue, id)->stream) == gpu)
+            return false;
+    return true;
 }
 
 // The GPU is idle with work unfinished. Only the program's other threads can change that.
@@ -428,24 +460,32 @@ cw_result cw_queue_wait_stream(cw_queue *queue, uint64_t stream)
     do {
         id = newest_of_stream(queue, stream, id);
         result = cw_queue_wait(queue, id);
-    } while (id && stream == 0 && !queue->stopped); // any other stream finishes in order
+    } while (id && !cw_own_stream_number(stream) &&
+             !queue->stopped); // any other stream finishes in order
     return result;
 }
 
 cw_result cw_queue_wait_turn(cw_queue *queue, const cw_host_command *place)
 {
     uint64_t id = place->flags & CW_COMMAND_NON_BLOCKING ? 0 : queue->last_id;
-    while ((id = newest_of_stream(queue, 0, id)) && find(queue, id)->stream != 0)
+    const uint64_t legacy = cw_legacy_stream_of(cw_gpu_of_stream(place->stream));
+    while ((id = newest_of_stream(queue, legacy, id)) && find(queue, id)->stream != legacy)
         id--;
     const cw_result result = cw_queue_wait_stream(queue, place->stream);
     return result ? result : cw_queue_wait(queue, id);
 }
 
-cw_result cw_queue_wait_all(cw_queue *queue)
+cw_result cw_queue_wait_gpus(cw_queue *queue, uint32_t gpus)
 {
     for (uint64_t id = queue->retired_id + 1, last = queue->last_id; id <= last; id++)
-        cw_queue_wait(queue, id);
+        if (find(queue, id) && gpus >> cw_gpu_of_stream(find(queue, id)->stream) & 1)
+            cw_queue_wait(queue, id);
     return end_wait(queue);
+}
+
+cw_result cw_queue_wait_all(cw_queue *queue)
+{
+    return cw_queue_wait_gpus(queue, UINT32_MAX);
 }
 
 void cw_queue_forget(cw_queue *queue, uint64_t id)

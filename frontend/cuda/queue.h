@@ -5,17 +5,19 @@
 #define CW_QUEUE_H
 
 #include "frontend/cuda/console.h"
+#include "frontend/cuda/current_gpu.h"
 #include "frontend/cuda/holds.h"
 #include "frontend/cuda/sharing.h"
+#include "frontend/cuda/staging.h"
 #include "frontend/sim/device.h"
 
 // What the host keeps about a stream command until it is done.
 typedef struct cw_attachment {
-    uint8_t *host;    // a copy's host memory
-    cw_layout layout; // how the copy's bytes lie there
-    bool owns_host;   // `host` is a staging buffer, to be freed
-    cw_time *done_ps; // receives the time at which it finished
-    cw_hold *hold;    // a HOLD's, to be freed
+    uint8_t *host;       // a copy's host memory
+    cw_layout layout;    // how the copy's bytes lie there
+    cw_staging *staging; // that `host` lies in, to be dropped; or NULL
+    cw_time *done_ps;    // receives the time at which it finished
+    cw_hold *hold;       // a HOLD's, to be freed
 } cw_attachment;
 
 typedef struct cw_pending cw_pending;
@@ -26,6 +28,7 @@ typedef struct cw_queue {
     uint32_t flags;        // added to every command
     cw_host_notice answer; // the latest ANSWER; its pointers last until the next wait
     cw_result fault;       // sticky: a kernel has failed
+    uint32_t faulted_gpus; // a bit for each that is yet to be reset
 
     const atomic_int *callers; // how many other threads are waiting to begin a call
     void (*make_way)(void);    // lets any other threads have their turn with the context
@@ -57,8 +60,12 @@ typedef struct cw_queue {
 
 void cw_queue_release(cw_queue *queue);
 
-// Sends a command, whose id becomes last_id, without waiting for its answer.
+// Sends a command, whose id becomes last_id, without waiting for its answer. It goes to its
+// stream's GPU, to that whose memory it frees, or else to the acting one.
 void cw_queue_post(cw_queue *queue, cw_host_command command, cw_attachment attachment);
+
+// The same for a command that is in no stream, to any GPU.
+void cw_queue_post_to(cw_queue *queue, uint32_t gpu, cw_host_command command);
 
 // Sends a command as it is, which will do only for a reply.
 void cw_queue_send(cw_queue *queue, cw_host_command command);
@@ -92,8 +99,10 @@ bool cw_queue_step(cw_queue *queue);
 
 bool cw_queue_is_done(const cw_queue *queue, uint64_t id);
 
-// Whether a stream has no work left. Stream 0 also has that of the streams that block it.
+// Whether a stream has no work left. A legacy stream also has that of the streams that block it.
 bool cw_queue_is_idle(const cw_queue *queue, uint64_t stream);
+
+bool cw_queue_gpu_is_idle(const cw_queue *queue, uint32_t gpu);
 
 // These wait for commands that have been posted by now, and return the sticky fault, if there is
 // one by then. Other threads make calls meanwhile, so any object of the context may be gone after.
@@ -101,6 +110,7 @@ cw_result cw_queue_wait(cw_queue *queue, uint64_t id);
 cw_result cw_queue_wait_stream(cw_queue *queue, uint64_t stream);
 // For all that a new command there would follow, which may include the legacy stream's work.
 cw_result cw_queue_wait_turn(cw_queue *queue, const cw_host_command *place);
+cw_result cw_queue_wait_gpus(cw_queue *queue, uint32_t gpus); // a bit for each
 cw_result cw_queue_wait_all(cw_queue *queue);
 typedef bool cw_queue_test(const cw_queue *queue, const void *data);
 cw_result cw_queue_wait_until(cw_queue *queue, cw_queue_test *is_over, const void *data);

@@ -36,6 +36,7 @@
     X(NOT_READY, 600, cudaErrorNotReady, "device not ready") \
     X(ILLEGAL_ADDRESS, 700, cudaErrorIllegalAddress, "an illegal memory access was encountered") \
     X(NO_RESOURCES, 701, cudaErrorLaunchOutOfResources, "too many resources requested for launch") \
+    X(PEER_ENABLED, 704, cudaErrorPeerAccessAlreadyEnabled, "peer access is already enabled") \
     X(PEER_NOT_ENABLED, 705, cudaErrorPeerAccessNotEnabled, "peer access has not been enabled") \
     X(CONTEXT_DESTROYED, 709, cudaErrorContextIsDestroyed, "context is destroyed") \
     X(ASSERT, 710, cudaErrorAssert, "device-side assert triggered") \

@@ -50,6 +50,9 @@ bool cw_run_create(cw_run *run, const cw_options *options, cw_error *error)
     for (unsigned i = 0; i < options->memory_count; i++)
         if (!store_text(record->memory_endpoints[i], options->memory_endpoints[i], error))
             return false;
+    for (unsigned i = 0; i < CW_MAX_GPUS; i++)
+        if (!store_text(record->gpu_endpoints[i], options->gpu_endpoints[i], error))
+            return false;
 #define X(field) store_text(record->texts.field, options->field, error) &&
     return CW_OPTION_TEXTS(X) true;
 #undef X
@@ -97,7 +100,7 @@ static bool anchor(char text[PATH_MAX], const char *scheme, const char *director
 
 // The program may change directory at any time. Endpoints are used at once, and an ipc path has to
 // be short, so they stay as they are if they can.
-// Only the first user has peers, so it may change the memories' where they lie.
+// Only the first user has peers, so it may change their endpoints where they lie.
 static bool anchor_paths(cw_run *run, cw_error *error)
 {
     cw_option_texts *texts = &run->texts;
@@ -112,7 +115,10 @@ static bool anchor_paths(cw_run *run, cw_error *error)
     for (unsigned i = 0; run->turn == 1 && i < run->options.memory_count; i++)
         if (!anchor(run->record->memory_endpoints[i], "ipc://", directory, error))
             return false;
-    return anchor(texts->gpu_endpoint, "ipc://", directory, error);
+    for (unsigned i = 0; run->turn == 1 && i < CW_MAX_GPUS; i++)
+        if (!anchor(run->record->gpu_endpoints[i], "ipc://", directory, error))
+            return false;
+    return anchor(texts->cpu_memory_endpoint, "ipc://", directory, error);
 }
 
 static bool number_path(const cw_run *run, char path[PATH_MAX], const char *what, cw_error *error)
@@ -152,6 +158,8 @@ bool cw_run_join(cw_run *run, cw_error *error)
 #undef X
     for (unsigned i = 0; i < run->options.memory_count; i++)
         run->options.memory_endpoints[i] = run->record->memory_endpoints[i];
+    for (unsigned i = 0; i < CW_MAX_GPUS && run->options.gpu_endpoints[i]; i++)
+        run->options.gpu_endpoints[i] = run->record->gpu_endpoints[i];
     return anchor_paths(run, error) && (run->turn == 1 || take_later_turn(run, error));
 }
 

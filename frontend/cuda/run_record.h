@@ -13,11 +13,10 @@
 #define CW_RUN_VARIABLE "COWARP_RUN"
 
 // X(field): the members of cw_options that are pointers, and so mean nothing in another process.
-// So does each of `memory_endpoints`.
+// So does each of `memory_endpoints` and `gpu_endpoints`.
 #define CW_OPTION_PATHS(X) \
     X(stats_path) X(key_path) X(server_key_path) X(record_path) X(memory_record_path)
-#define CW_OPTION_TEXTS(X) \
-    X(gpu_endpoint) X(cpu_memory_endpoint) X(listen_endpoint) CW_OPTION_PATHS(X)
+#define CW_OPTION_TEXTS(X) X(cpu_memory_endpoint) X(listen_endpoint) CW_OPTION_PATHS(X)
 
 typedef struct cw_option_texts {
 #define X(field) char field[PATH_MAX]; // empty for NULL
@@ -28,7 +27,7 @@ typedef struct cw_option_texts {
 typedef struct cw_run_record {
     cw_options options;
     cw_option_texts texts;
-    char memory_endpoints[CW_MAX_MEMORIES][PATH_MAX];
+    char memory_endpoints[CW_MAX_MEMORIES][PATH_MAX], gpu_endpoints[CW_MAX_GPUS][PATH_MAX];
     char directory[PATH_MAX]; // where relative paths start
     pid_t program;            // the process that `cowarp run` started
 
@@ -63,7 +62,7 @@ void cw_run_fail(cw_run *run, cw_ending ending, const cw_error *error);
 
 static inline bool cw_options_have_peer(const cw_options *options)
 {
-    return options->gpu_endpoint || options->memory_count || options->cpu_memory_endpoint;
+    return options->gpu_endpoints[0] || options->memory_count || options->cpu_memory_endpoint;
 }
 
 // Stores a path by which other processes can open one of this process's files.

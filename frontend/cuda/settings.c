@@ -95,7 +95,7 @@ static cw_result store(cw_context *context, const stream_settings *settings)
 
 static bool check_access_policy(const cw_context *context, const cw_access_policy *policy)
 {
-    const int most_bytes = cw_attribute_value(&context->facts, CW_ATTRIBUTE_ACCESS_WINDOW);
+    const int most_bytes = cw_attribute_value(cw_facts(context), CW_ATTRIBUTE_ACCESS_WINDOW);
     return policy->num_bytes <= (size_t)most_bytes && policy->hitRatio >= 0 &&
            policy->hitRatio <= 1 && policy->hitProp <= CW_ACCESS_PERSISTING &&
            policy->missProp < CW_ACCESS_PERSISTING;

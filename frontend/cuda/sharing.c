@@ -31,7 +31,7 @@ bool cw_sharing_add(cw_sharing *sharing, cw_extent extent, cw_map_kind kind)
         return true;
     share->twin = malloc(extent.bytes);
     share->loans = calloc(cw_divide_up(extent.bytes, BLOCK), 1);
-    share->hints = calloc(cw_divide_up(extent.bytes, BLOCK), 1);
+    share->hints = calloc(cw_divide_up(extent.bytes, BLOCK), sizeof *share->hints);
     if (share->twin && share->loans && share->hints)
         return true;
     (void)cw_sharing_remove(sharing, extent.start);

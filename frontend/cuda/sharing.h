@@ -21,8 +21,8 @@ typedef struct cw_share {
     LIST_ENTRY(cw_share) link; // among the unannounced or, while it has blocks lent, the lenders
     // Managed memory only.
     uint8_t *twin;
-    uint8_t *loans; // the state of each block
-    uint8_t *hints; // for managed.c, likewise
+    uint8_t *loans;  // the state of each block
+    uint32_t *hints; // for managed.c, likewise
     uint64_t lent_blocks;
 } cw_share;
 

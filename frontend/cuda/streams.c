@@ -14,6 +14,7 @@ typedef struct stream_state {
 
 typedef struct event_state {
     cw_extent handle;
+    uint32_t gpu;
     bool timed;
     uint64_t mark; // the id of its latest recording, or 0
     cw_time time_ps;
@@ -23,11 +24,11 @@ cw_result cw_stream_identify(cw_context *context, cw_handle stream, cw_host_comm
 {
     static _Thread_local uint64_t own_stream;
     if (stream <= CW_STREAM_LEGACY) {
-        command->stream = 0;
+        command->stream = cw_legacy_stream_of(cw_acting_gpu());
     } else if (stream == CW_STREAM_PER_THREAD) {
         if (!own_stream)
             own_stream = ++context->stream_count;
-        command->stream = own_stream;
+        command->stream = cw_legacy_stream_of(cw_acting_gpu()) + own_stream;
     } else {
         const stream_state *state = cw_index_find(&context->streams, stream);
         if (!state)
@@ -53,6 +54,23 @@ cw_result cw_stream_number(cw_context *context, cw_handle stream, uint64_t *numb
     return result;
 }
 
+cw_result cw_act_on_stream(cw_context *context, cw_handle stream)
+{
+    uint64_t number;
+    const cw_result result = cw_stream_number(context, stream, &number);
+    if (!result)
+        cw_act_on_gpu(cw_gpu_of_stream(number));
+    return result;
+}
+
+cw_result cw_stream_device(cw_context *context, cw_handle stream, int *device)
+{
+    const cw_result result = device ? cw_act_on_stream(context, stream) : CW_CUDA_INVALID_VALUE;
+    if (!result)
+        *device = (int)cw_acting_gpu();
+    return result;
+}
+
 cw_result cw_stream_create(cw_context *context, cw_handle *stream, unsigned flags)
 {
     if (!stream || flags > CW_STREAM_NON_BLOCKING)
@@ -61,7 +79,7 @@ cw_result cw_stream_create(cw_context *context, cw_handle *stream, unsigned flag
     stream_state *state = cw_index_add(&context->streams, handle, sizeof *state);
     if (!state)
         return CW_CUDA_NO_MEMORY;
-    state->number = ++context->stream_count;
+    state->number = cw_legacy_stream_of(cw_acting_gpu()) + ++context->stream_count;
     state->non_blocking = flags;
     *stream = handle.start;
     return CW_CUDA_SUCCESS;
@@ -127,7 +145,8 @@ cw_result cw_stream_wait_event(cw_context *context, cw_handle stream, cw_handle 
     cw_host_command command = {.kind = CW_COMMAND_WAIT, .handle = state->mark};
     cw_result result = cw_stream_address(context, stream, &command);
     // Whatever its event, a wait in the legacy stream parts the work of all blocking streams.
-    const bool parts = command.stream == 0 && !cw_queue_is_idle(&context->queue, 0);
+    const bool parts =
+        !cw_own_stream_number(command.stream) && !cw_queue_is_idle(&context->queue, command.stream);
     if (result || (cw_queue_is_done(&context->queue, state->mark) && !parts))
         return result;
     return cw_queue_call(&context->queue, command);
@@ -142,6 +161,7 @@ cw_result cw_event_create(cw_context *context, cw_handle *event, unsigned flags)
     event_state *state = cw_index_add(&context->events, handle, sizeof *state);
     if (!state)
         return CW_CUDA_NO_MEMORY;
+    state->gpu = cw_acting_gpu();
     state->timed = timed;
     *event = handle.start;
     return CW_CUDA_SUCCESS;
@@ -171,6 +191,8 @@ cw_result cw_event_record(cw_context *context, cw_handle event, cw_handle stream
     cw_result result = cw_stream_address(context, stream, &command);
     if (result)
         return result;
+    if (cw_gpu_of_stream(command.stream) != state->gpu)
+        return CW_CUDA_INVALID_HANDLE;
     cw_queue_forget(&context->queue, state->mark);
     cw_capture_forget_event(context, event);
     cw_queue_post(&context->queue, command, (cw_attachment){.done_ps = &state->time_ps});
@@ -212,7 +234,7 @@ cw_result cw_event_elapsed(cw_context *context, float *milliseconds, cw_handle s
     if (cw_capture_check_event(context, start) || cw_capture_check_event(context, end))
         return CW_CUDA_CAPTURED_EVENT;
     for (size_t i = 0; i < CW_COUNT_OF(pair); i++)
-        if (!pair[i] || !pair[i]->timed || !pair[i]->mark)
+        if (!pair[i] || !pair[i]->timed || !pair[i]->mark || pair[i]->gpu != pair[0]->gpu)
             return CW_CUDA_INVALID_HANDLE;
     for (size_t i = 0; i < CW_COUNT_OF(pair); i++) {
         if (cw_queue_is_done(&context->queue, pair[i]->mark))
@@ -223,4 +245,24 @@ cw_result cw_event_elapsed(cw_context *context, float *milliseconds, cw_handle s
     }
     *milliseconds = (float)((double)(int64_t)(pair[1]->time_ps - pair[0]->time_ps) / 1e9);
     return CW_CUDA_SUCCESS;
+}
+
+uint32_t cw_event_gpu(const cw_context *context, cw_handle event)
+{
+    const event_state *state = cw_index_find(&context->events, event);
+    return state ? state->gpu : cw_acting_gpu();
+}
+
+void cw_streams_clear(cw_context *context)
+{
+    const uint32_t gpu = cw_acting_gpu();
+    CW_FOR_INDEXED (stream_state, stream, &context->streams, CW_EVERYTHING)
+        if (cw_gpu_of_stream(stream->number) == gpu)
+            cw_stream_destroy(context, stream->handle.start);
+    CW_FOR_INDEXED (event_state, event, &context->events, CW_EVERYTHING)
+        if (event->gpu == gpu)
+            cw_event_destroy(context, event->handle.start);
+    CW_FOR_INDEXED (cw_extent, settings, &context->stream_settings,
+                    ((cw_extent){cw_legacy_stream_of(gpu), cw_legacy_stream_of(1)}))
+        cw_index_remove(&context->stream_settings, settings);
 }

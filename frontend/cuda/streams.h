@@ -8,7 +8,7 @@
 enum { CW_STREAM_LEGACY = 1, CW_STREAM_PER_THREAD = 2 };
 enum { CW_STREAM_NON_BLOCKING = 1 };
 
-// The number by which the GPU knows a stream.
+// See current_gpu.h. A default stream is the acting GPU's.
 cw_result cw_stream_number(cw_context *context, cw_handle stream, uint64_t *number);
 
 // Sets the command's stream, flags and priority.
@@ -16,6 +16,9 @@ cw_result cw_stream_identify(cw_context *context, cw_handle stream, cw_host_comm
 
 // The same for a stream that is about to be used, which a capture may forbid.
 cw_result cw_stream_address(cw_context *context, cw_handle stream, cw_host_command *command);
+
+cw_result cw_act_on_stream(cw_context *context, cw_handle stream);
+cw_result cw_stream_device(cw_context *context, cw_handle stream, int *device); // and acts on it
 
 cw_result cw_stream_create(cw_context *context, cw_handle *stream, unsigned flags);
 cw_result cw_stream_destroy(cw_context *context, cw_handle stream); // its work goes on
@@ -33,5 +36,10 @@ cw_result cw_event_wait(cw_context *context, cw_handle event);
 cw_result cw_event_query(cw_context *context, cw_handle event);
 cw_result cw_event_elapsed(cw_context *context, float *milliseconds, cw_handle start,
                            cw_handle end);
+
+uint32_t cw_event_gpu(const cw_context *context, cw_handle event);
+
+// Forgets the streams and events of the acting GPU, which has been reset.
+void cw_streams_clear(cw_context *context);
 
 #endif

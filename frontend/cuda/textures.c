@@ -199,15 +199,27 @@ cw_result cw_surface_create(cw_context *context, uint64_t *handle, cw_resource r
     return create(context, handle, (cw_texture){.is_surface = true, .resource = resource});
 }
 
+static uint64_t address_of(uint64_t handle)
+{
+    return CW_DEVICE_BASE + (handle - 1) * CW_HANDLE_BYTES;
+}
+
+void cw_textures_clear(cw_context *context)
+{
+    CW_FOR_INDEXED (cw_texture, texture, &context->textures, CW_EVERYTHING)
+        if (cw_gpu_at(address_of(texture->handle.start)) == cw_acting_gpu())
+            cw_index_remove(&context->textures, texture);
+}
+
 cw_result cw_texture_destroy(cw_context *context, uint64_t handle, bool surface)
 {
     if (!cw_texture_find(context, handle, surface))
         return handle ? CW_CUDA_INVALID_VALUE : CW_CUDA_SUCCESS;
     cw_index_remove(&context->textures, cw_index_find(&context->textures, handle));
-    cw_result result = cw_queue_wait_all(&context->queue);
+    const uint64_t address = address_of(handle);
+    cw_result result = cw_queue_wait_gpus(&context->queue, 1U << cw_gpu_at(address));
     if (result)
         return result;
-    const uint64_t address = CW_DEVICE_BASE + (handle - 1) * CW_HANDLE_BYTES;
     return cw_queue_call(&context->queue,
                          (cw_host_command){.kind = CW_COMMAND_FREE, .address = address});
 }

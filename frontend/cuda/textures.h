@@ -53,4 +53,7 @@ cw_result cw_texture_destroy(cw_context *context, uint64_t handle, bool surface)
 
 cw_result cw_texture_view(const cw_context *context, cw_resource_view *view, uint64_t handle);
 
+// Forgets those of the acting GPU, which has been reset.
+void cw_textures_clear(cw_context *context);
+
 #endif

@@ -46,12 +46,14 @@ static cw_result copy(cw_context *context, uint64_t to, cw_extent from)
 {
     cw_queue *queue = &context->queue;
     const uint64_t id = queue->last_id + 1;
-    cw_result result = cw_queue_call(queue, (cw_host_command){.kind = CW_COMMAND_COPY_ON_DEVICE,
-                                                              .flags = CW_COMMAND_NON_BLOCKING,
-                                                              .stream = ++context->stream_count,
-                                                              .address = to,
-                                                              .source_address = from.start,
-                                                              .bytes = from.bytes});
+    cw_result result =
+        cw_queue_call(queue, (cw_host_command){.kind = CW_COMMAND_COPY_ON_DEVICE,
+                                               .flags = CW_COMMAND_NON_BLOCKING,
+                                               .stream = cw_legacy_stream_of(cw_gpu_at(to)) +
+                                                         ++context->stream_count,
+                                               .address = to,
+                                               .source_address = from.start,
+                                               .bytes = from.bytes});
     while (!result && !cw_queue_is_done(queue, id))
         result = cw_queue_call(queue, (cw_host_command){.kind = CW_COMMAND_PING});
     return result;
@@ -95,6 +97,7 @@ static cw_result vacate(cw_context *context, cw_extent range)
     for (const placement *found;
          !result && (found = cw_index_overlap(&context->placements, range));) {
         uint64_t aside;
+        cw_act_on_gpu(cw_gpu_at(range.start));
         result = found->state == MAPPED ? CW_CUDA_INVALID_VALUE
                                         : allocate(&context->queue, found->extent.bytes, 0, &aside);
         if (!result)
@@ -144,16 +147,16 @@ cw_result cw_physical_create(cw_context *context, uint64_t *handle, size_t bytes
     static atomic_bool said;
     if (!handle || !properties || !is_granular((cw_extent){0, bytes}))
         return CW_CUDA_INVALID_VALUE;
-    cw_result result = cw_memory_class_check(&properties->class_of);
+    cw_result result = cw_memory_class_check(context, &properties->class_of);
     if (result)
         return result;
-    physical *made = bytes <= context->facts.memory_bytes
+    physical *made = bytes <= cw_facts(context)->memory_bytes
                          ? cw_index_add(&context->physicals, cw_handle_new(context), sizeof *made)
                          : NULL;
     if (!made)
         return CW_CUDA_NO_MEMORY;
     *made = (physical){made->handle, *properties, bytes, .references = 1};
-    if (!cw_attribute_value(&context->facts, CW_ATTRIBUTE_COMPRESSION))
+    if (!cw_attribute_value(cw_facts(context), CW_ATTRIBUTE_COMPRESSION))
         made->properties.compressionType = 0;
     if (made->properties.compressionType)
         cw_ignored("compression of device memory", &said);
@@ -213,12 +216,16 @@ cw_result cw_physical_describe(const cw_context *context, uint64_t handle,
 
 cw_result cw_mapping_add(cw_context *context, cw_extent range, uint64_t handle)
 {
-    static atomic_bool said_part, said_twice;
+    static atomic_bool said_part, said_twice, said_elsewhere;
     physical *memory = find_physical(context, handle);
     if (!memory || !reservation_of(context, range) || range.bytes > memory->bytes)
         return CW_CUDA_INVALID_VALUE;
     if (range.bytes < memory->bytes)
         return cw_unsupported("mapping part of a physical allocation", &said_part);
+    if ((uint32_t)memory->properties.class_of.location.id != cw_gpu_at(range.start))
+        return cw_unsupported(
+            "mapping one GPU's memory at addresses that were reserved under another",
+            &said_elsewhere);
     const placement *old = memory->placement;
     const bool stays = old && old->extent.start == range.start;
     if (old && old->state == MAPPED)
@@ -244,16 +251,17 @@ static bool is_whole_mappings(const cw_context *context, cw_extent range)
 
 cw_result cw_mappings_remove(cw_context *context, cw_extent range)
 {
-    cw_result result = cw_queue_wait_all(&context->queue);
+    cw_result result = cw_queue_wait_gpus(&context->queue, cw_memory_users(context, range));
     if (!result && !is_whole_mappings(context, range))
         result = CW_CUDA_INVALID_VALUE;
     for (uint64_t address = range.start; !result && address < range.start + range.bytes;) {
         placement *mapping = mapping_at(context, address);
         address += mapping->extent.bytes;
         mapping->state = LEFT_BEHIND;
+        cw_memory_unshare(context, mapping->extent);
         result = end_if_unused(context, mapping->owner);
     }
-    return result;
+    return result ? result : cw_queue_settle(&context->queue);
 }
 
 cw_result cw_mappings_set_access(cw_context *context, cw_extent range, const cw_access_rule *rules,
@@ -263,30 +271,41 @@ cw_result cw_mappings_set_access(cw_context *context, cw_extent range, const cw_
         return CW_CUDA_INVALID_VALUE;
     for (size_t i = 0; i < count; i++) {
         const unsigned flags = rules[i].flags;
-        cw_result result = cw_location_check(&rules[i].location);
+        cw_result result = cw_location_check(context, &rules[i].location);
         if (result || (flags > CW_ACCESS_READ && flags != CW_ACCESS_READ_WRITE))
             return result ? result : CW_CUDA_INVALID_VALUE;
     }
-    for (uint64_t address = range.start; address < range.start + range.bytes;) {
-        placement *mapping = mapping_at(context, address);
-        address += mapping->extent.bytes;
-        mapping->access = rules[count - 1].flags;
+    cw_result result = CW_CUDA_SUCCESS;
+    CW_FOR_INDEXED (placement, mapping, &context->placements, range) {
+        for (const cw_access_rule *rule = rules; rule < rules + count && !result; rule++) {
+            const uint32_t gpu = (uint32_t)rule->location.id;
+            if (gpu == cw_gpu_at(range.start))
+                mapping->access = rule->flags;
+            else
+                result = cw_memory_grant(context, mapping->extent, gpu, rule->flags);
+        }
     }
-    return CW_CUDA_SUCCESS;
+    return result;
 }
 
 cw_result cw_mapping_access(const cw_context *context, uint64_t address,
                             const cw_location *location, uint64_t *flags)
 {
     const placement *mapping = mapping_at(context, address);
-    cw_result result = mapping && flags ? cw_location_check(location) : CW_CUDA_INVALID_VALUE;
+    cw_result result =
+        mapping && flags ? cw_location_check(context, location) : CW_CUDA_INVALID_VALUE;
     if (!result)
-        *flags = mapping->access;
+        *flags = cw_acting_gpu() == cw_gpu_at(address)
+                     ? mapping->access
+                     : cw_memory_granted(context, address, cw_acting_gpu());
     return result;
 }
 
 void cw_virtual_memory_clear(cw_context *context)
 {
-    cw_index_clear(&context->placements, free);
-    cw_index_clear(&context->physicals, free);
+    CW_FOR_INDEXED (placement, one, &context->placements, cw_gpu_span(cw_acting_gpu()))
+        cw_index_remove(&context->placements, one);
+    CW_FOR_INDEXED (physical, memory, &context->physicals, CW_EVERYTHING)
+        if ((uint32_t)memory->properties.class_of.location.id == cw_acting_gpu())
+            cw_index_remove(&context->physicals, memory);
 }

@@ -50,6 +50,7 @@ static cw_host_command translate(const cw_port_command *given)
 {
     cw_host_command command = {.kind = given->kind,
                                .flags = given->flags,
+                               .gpu = (uint32_t)cw_min(given->gpu, UINT32_MAX),
                                .stream = given->stream,
                                .handle = given->handle,
                                .address = given->address,

@@ -65,6 +65,7 @@ typedef struct cw_port_command {
     const char *name; // this and `data` are copied
     const void *data;
     size_t data_bytes;
+    uint64_t gpu; // with "gpus", or several "gpu": the one that it is for
 } cw_port_command;
 
 typedef struct cw_port_result {

@@ -20,7 +20,9 @@ enum { REPEATABLE = 1, OF_THE_MODEL = 2, OF_A_LINK = 4, SWITCH = 8 };
     X(MAX_CYCLES, "max-cycles", OF_THE_MODEL)          \
     X(THREADS, "threads", OF_THE_MODEL)                \
     X(MEMORY, "memory", OF_THE_MODEL | REPEATABLE)     \
-    X(GPU, "gpu", 0)                                   \
+    X(CLIENT, "client", OF_THE_MODEL)                  \
+    X(GPUS, "gpus", OF_THE_MODEL)                      \
+    X(GPU, "gpu", REPEATABLE)                          \
     X(CONNECT_TIMEOUT, "connect-timeout", OF_A_LINK)   \
     X(KEY, "key", OF_A_LINK)                           \
     X(SERVER_KEY, "server-key", OF_A_LINK)             \
@@ -87,6 +89,8 @@ static bool check_combination(const cw_port *port, cw_error *error)
         if (flags & OF_A_LINK && !has_link)
             return cw_fail(error, "'%s' does nothing without 'gpu' or 'memory'", rows[id].name);
     }
+    if (value_of(port, OPTION_CLIENT) && !value_of(port, OPTION_MEMORY))
+        return cw_fail(error, "'client' does nothing without 'memory'");
     return !value_of(port, OPTION_KEY) || value_of(port, OPTION_SERVER_KEY) ||
            cw_fail(error, "'key' does nothing without 'server-key'");
 }
@@ -143,21 +147,24 @@ bool cw_port_configure(cw_port *port, cw_error *error)
 {
     cw_options *options = &port->options;
     const char *gpu = value_of(port, OPTION_GPU), *record = value_of(port, OPTION_RECORD);
-    *options = (cw_options){.gpu_endpoint = gpu,
-                            .stats_path = value_of(port, OPTION_STATS),
+    *options = (cw_options){.stats_path = value_of(port, OPTION_STATS),
                             .key_path = value_of(port, OPTION_KEY),
                             .server_key_path = value_of(port, OPTION_SERVER_KEY),
                             .record_path = record,
                             .memory_record_path = gpu ? NULL : record,
                             .functional = value_of(port, OPTION_FUNCTIONAL),
                             .silent = true};
-    uint64_t threads = 1;
+    uint64_t threads = 1, gpus = 0, client = 0;
     if (!check_combination(port, error) ||
         !read_quantity(port, OPTION_THREADS, CW_THREADS_RANGE, &threads, error) ||
         !read_quantity(port, OPTION_MAX_CYCLES, CW_MAX_CYCLES_RANGE, &options->max_cycles, error) ||
+        !read_quantity(port, OPTION_GPUS, CW_GPUS_RANGE, &gpus, error) ||
+        !read_quantity(port, OPTION_CLIENT, CW_CLIENT_RANGE, &client, error) ||
         !read_timeout(port, &options->connect_timeout_ms, error))
         return false;
     options->threads = (unsigned)threads;
+    options->gpu_count = (uint32_t)gpus;
+    options->client = (uint32_t)client;
     cw_builder *builder = calloc(1, sizeof *builder);
     bool built = builder ? build_config(port, builder, error) : cw_fail(error, "out of memory");
     free(builder);
@@ -165,5 +172,7 @@ bool cw_port_configure(cw_port *port, cw_error *error)
     STAILQ_FOREACH(setting, &port->settings, link)
     if (built && setting->option == OPTION_MEMORY)
         built = cw_options_add_memory(options, setting->value, error);
-    return built;
+    else if (built && setting->option == OPTION_GPU)
+        built = cw_options_add_gpu(options, setting->value, error);
+    return built && cw_options_check_gpus(options, error);
 }

@@ -12,6 +12,7 @@
     X("shared_bytes", cw_json_number(kernel->shared_bytes), "shared memory a block") \
     X("blocks_per_sm", cw_json_number(kernel->blocks_per_sm), "blocks that fit on an SM at once") \
     X("start_cycle", cw_json_number(kernel->start_cycle), "core cycle at which it started") \
+    X("gpu", cw_json_number(kernel->gpu), "the number of its GPU") \
     X("stream", cw_json_number(kernel->stream), "its stream; 0 is the default stream") \
     X("status", cw_json_text(kernel_status(kernel)), "`ok`, the GPU's status that stopped it, or `unfinished` if the run ended first")
 
@@ -31,6 +32,7 @@
     X("version", cw_json_text(CW_VERSION), "cowarp's version")
 
 #define CW_DRAM_FIELDS(X) \
+    X("gpu", cw_json_number(gpu), "the number of its GPU; 0 in a `cowarp dram`") \
     X("channel", cw_json_number(channel), "its number in the GPU") \
     X("reads", cw_json_number(done->requests[CW_MEMORY_READ]), "read requests, each of one to four sectors") \
     X("writes", cw_json_number(done->requests[CW_MEMORY_WRITE]), "write requests") \

@@ -14,20 +14,21 @@ typedef struct cw_run_facts {
     double host_seconds;
     const char *host_transport, *memory_transport; // "direct", "ipc" or "tcp"
     uint64_t host_frames, memory_frames;           // sent and received
-    // The channels of the built-in DRAM that this process has simulated.
+    // Of a `cowarp dram`.
     const cw_dram_counters *channels;
     size_t channel_count;
     uint64_t first_channel;
-    const cw_client_counters *clients; // of a `cowarp dram`
+    const cw_client_counters *clients;
     size_t client_count;
 } cw_run_facts;
 
 // Fails now if options->stats_path could not be written later. Leaves no file behind.
 bool cw_stats_check_path(const cw_options *options, cw_error *error);
 
-// Replaces options->stats_path atomically; does nothing if there is none.
-bool cw_stats_write(const cw_options *options, const cw_gpu *gpu, const cw_run_facts *facts,
-                    cw_error *error);
+// Replaces options->stats_path atomically; does nothing if there is none. It concludes the GPUs'
+// built-in DRAM.
+bool cw_stats_write(const cw_options *options, cw_gpu *const *gpus, size_t gpu_count,
+                    const cw_run_facts *facts, cw_error *error);
 
 // The same for `cowarp dram`.
 bool cw_stats_write_dram(const cw_options *options, const cw_run_facts *facts, cw_error *error);

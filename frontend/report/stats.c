@@ -1,5 +1,6 @@
 // The statistics file. Kernels are encoded one at a time, so memory does not grow with them.
 #include "frontend/config/keys.h"
+#include "frontend/report/all_gpus.h"
 #include "frontend/report/cpu_report.h"
 #include "frontend/report/fields.h"
 #include "frontend/report/json_file.h"
@@ -8,8 +9,8 @@
 typedef struct whole_run {
     const cw_options *options;
     const cw_run_facts *facts;
-    const cw_gpu *model;
-    cw_gpu_report gpu;
+    cw_all_gpus gpus;
+    cw_gpu_report gpu; // of them all
 } whole_run;
 
 static json_t *numbers3(const uint32_t values[3])
@@ -130,7 +131,7 @@ static json_t *rows(const cw_config *config, json_t *value)
     return cw_json_if(config->dram_model != CW_DRAM_FLAT, value);
 }
 
-static json_t *channel_object(const cw_config *config, uint64_t channel,
+static json_t *channel_object(const cw_config *config, uint32_t gpu, uint64_t channel,
                               const cw_dram_counters *done)
 {
     const uint64_t requests = done->requests[CW_MEMORY_READ] + done->requests[CW_MEMORY_WRITE];
@@ -145,9 +146,15 @@ static json_t *dram_channels(const whole_run *run)
 {
     const cw_run_facts *facts = run->facts;
     json_t *array = json_array();
+    const cw_config *config = &run->options->config;
     for (size_t i = 0; i < facts->channel_count; i++)
-        cw_json_append(&array, channel_object(&run->options->config, facts->first_channel + i,
-                                              &facts->channels[i]));
+        cw_json_append(&array,
+                       channel_object(config, 0, facts->first_channel + i, &facts->channels[i]));
+    for (size_t gpu = 0; gpu < run->gpus.count; gpu++) {
+        cw_dram_counters done;
+        for (size_t i = 0; cw_gpu_conclude_dram(run->gpus.each[gpu], i, &done); i++)
+            cw_json_append(&array, channel_object(config, run->gpu.gpu + (uint32_t)gpu, i, &done));
+    }
     return array;
 }
 
@@ -159,15 +166,25 @@ static json_t *run_object(const whole_run *run)
 }
 
 // A kernel takes one line, which suits grep and diff.
-static bool emit_kernels(FILE *to, const cw_gpu *gpu, size_t count)
+static bool emit_kernels(FILE *to, cw_all_gpus gpus)
 {
     bool written = fputs(",\n\"kernels\": [", to) >= 0;
-    for (size_t i = 0; written && i < count; i++) {
-        cw_kernel_report kernel;
-        cw_gpu_report_kernel(gpu, i, &kernel);
+    cw_kernel_walk walk = {.gpus = gpus};
+    cw_kernel_report kernel;
+    for (size_t i = 0; written && cw_kernel_walk_next(&walk, &kernel); i++)
         written = cw_json_emit(to, i ? ",\n  " : "\n  ", kernel_object(&kernel), 0);
-    }
     return written && fputs("\n]", to) >= 0;
+}
+
+static json_t *totals_of_each(cw_all_gpus gpus)
+{
+    json_t *array = json_array();
+    for (size_t gpu = 0; gpu < gpus.count; gpu++) {
+        cw_gpu_report report;
+        cw_gpu_report_run(gpus.each[gpu], &report);
+        cw_json_append(&array, totals_object(&report));
+    }
+    return array;
 }
 
 static bool emit_all(FILE *to, const void *data)
@@ -178,8 +195,10 @@ static bool emit_all(FILE *to, const void *data)
            cw_json_emit(to, ",\n\"config\": ", config_object(&run->options->config), 2) &&
            (!cpu || cw_json_emit(to, ",\n\"cpu\": ", cpu_object(cpu), 2)) &&
            cw_json_emit(to, ",\n\"totals\": ", totals_object(&run->gpu), 2) &&
-           emit_kernels(to, run->model, run->gpu.kernel_count) &&
-           cw_json_emit(to, ",\n\"run\": ", run_object(run), 2) && fputs("\n}\n", to) >= 0;
+           (run->gpus.count == 1 ||
+            cw_json_emit(to, ",\n\"gpus\": ", totals_of_each(run->gpus), 2)) &&
+           emit_kernels(to, run->gpus) && cw_json_emit(to, ",\n\"run\": ", run_object(run), 2) &&
+           fputs("\n}\n", to) >= 0;
 }
 
 bool cw_stats_check_path(const cw_options *options, cw_error *error)
@@ -187,13 +206,13 @@ bool cw_stats_check_path(const cw_options *options, cw_error *error)
     return !options->stats_path || cw_json_check_path(options->stats_path, error);
 }
 
-bool cw_stats_write(const cw_options *options, const cw_gpu *gpu, const cw_run_facts *facts,
-                    cw_error *error)
+bool cw_stats_write(const cw_options *options, cw_gpu *const *gpus, size_t gpu_count,
+                    const cw_run_facts *facts, cw_error *error)
 {
     if (!options->stats_path)
         return true;
-    whole_run run = {.options = options, .facts = facts, .model = gpu};
-    cw_gpu_report_run(gpu, &run.gpu);
+    whole_run run = {.options = options, .facts = facts, .gpus = {gpus, gpu_count}};
+    run.gpu = cw_all_gpus_report(run.gpus);
     return cw_json_write_with(options->stats_path, emit_all, &run, error);
 }
 

@@ -33,3 +33,28 @@ bool cw_options_add_memory(cw_options *options, const char *endpoint, cw_error *
     options->memory_endpoints[options->memory_count++] = endpoint;
     return true;
 }
+
+bool cw_options_add_gpu(cw_options *options, const char *endpoint, cw_error *error)
+{
+    if (options->gpu_count == CW_MAX_GPUS)
+        return cw_fail(error, "--gpu: a host has at most %d GPUs", CW_MAX_GPUS);
+    for (uint32_t i = 0; i < options->gpu_count; i++)
+        if (strcmp(options->gpu_endpoints[i], endpoint) == 0)
+            return cw_fail(error,
+                           "--gpu %s is given twice; each GPU has a 'cowarp serve' of its own",
+                           endpoint);
+    options->gpu_endpoints[options->gpu_count++] = endpoint;
+    return true;
+}
+
+bool cw_options_check_gpus(const cw_options *options, cw_error *error)
+{
+    const char *option = options->memory_count         ? "--memory"
+                         : options->memory_record_path ? "--record"
+                         : options->gpgpusim_log       ? "--gpgpusim-log"
+                                                       : NULL;
+    return options->gpu_count <= 1 || !option ||
+           cw_fail(error,
+                   "%s is for one GPU; in place of --gpus, give each a 'cowarp serve' and a --gpu",
+                   option);
+}

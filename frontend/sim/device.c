@@ -1,40 +1,79 @@
 #include "frontend/sim/device.h"
 
 #include "frontend/sim/device_state.h"
+#include "frontend/sim/hub.h"
 #include "frontend/sim/links.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 // A waiting host lets a GPU behind a link get so far ahead before it asks whether to pause.
 enum { LONG_STEP_PS = 100000000 };
 
-static bool connect_device(cw_device *device, cw_error *error)
+static bool connect_hub(cw_device *device, const cw_options *options, cw_error *error)
 {
-    if (device->driver)
-        return cw_driver_connect(device->driver, error);
+    device->hub = cw_hub_open(options, device->interrupt, error);
+    if (device->hub)
+        device->latency_ps = device->hub->latency_ps;
+    return device->hub;
+}
+
+static bool connect_remote(cw_device *device, const cw_options *options, uint32_t number,
+                           cw_error *error)
+{
+    cw_link_setup setup = cw_link_setup_for(CW_HOST_TO_GPU, options, device->interrupt);
+    setup.endpoint = options->gpu_endpoints[number];
+    setup.record_index = setup.terms.gpu = number;
+    setup.terms.gpus = options->gpu_count > 1 ? options->gpu_count : 0;
+    device->link = cw_link_open(&setup, error);
     if (!device->link || !cw_link_await_greeting(device->link, error))
         return false;
     device->latency_ps = cw_link_agreed_terms(device->link)->latency_ps;
     return true;
 }
 
-cw_device *cw_device_open(const cw_options *options, const atomic_int *interrupt, cw_error *error)
+static bool connect_local(cw_device *device, const cw_options *options, uint32_t number,
+                          cw_error *error)
+{
+    device->driver = cw_driver_create(options, device->interrupt, error);
+    if (!device->driver)
+        return false;
+    device->latency_ps = options->config.host_latency_ps;
+    if (options->gpu_count > 1) {
+        cw_gpu_join(cw_driver_gpu(device->driver), number, options->gpu_count);
+        device->latency_ps = cw_hop_ps(&options->config);
+    }
+    return cw_driver_connect(device->driver, error);
+}
+
+// A number beyond the last stands for them all.
+cw_device *cw_device_open_member(const cw_options *options, uint32_t number,
+                                 const atomic_int *interrupt, cw_error *error)
 {
     cw_device *device = malloc(sizeof *device);
     if (!device) {
         cw_fail(error, "out of memory");
         return NULL;
     }
-    *device = (cw_device){.interrupt = interrupt, .latency_ps = options->config.host_latency_ps};
-    if (options->gpu_endpoint)
-        device->link = cw_open_link(CW_HOST_TO_GPU, options, interrupt, error);
-    else
-        device->driver = cw_driver_create(options, interrupt, error);
-    if (connect_device(device, error))
+    *device = (cw_device){.interrupt = interrupt};
+    if (number == CW_MAX_GPUS       ? connect_hub(device, options, error)
+        : options->gpu_endpoints[0] ? connect_remote(device, options, number, error)
+                                    : connect_local(device, options, number, error))
         return device;
     cw_error later;
     (void)cw_device_close(device, CW_ENDED_PEER_FAILED, error->text, &later);
     return NULL;
+}
+
+cw_device *cw_device_open(const cw_options *options, const atomic_int *interrupt, cw_error *error)
+{
+    return cw_device_open_member(options, options->gpu_count > 1 ? CW_MAX_GPUS : 0, interrupt,
+                                 error);
+}
+
+uint32_t cw_device_gpu_count(const cw_device *device)
+{
+    return device->hub ? device->hub->count : 1;
 }
 
 cw_device *cw_device_open_as_guest(const char *doorbell, cw_error *error)
@@ -67,6 +106,11 @@ bool cw_device_send(cw_device *device, const cw_host_command *command, cw_error 
 {
     if (device->guest)
         return cw_guest_send(device->guest, command, &device->rows, error);
+    if (command->gpu >= cw_device_gpu_count(device))
+        return cw_fail(error, "the host sent a command for GPU %" PRIu32 ", but has %" PRIu32,
+                       command->gpu, cw_device_gpu_count(device));
+    if (device->hub)
+        return cw_hub_send(device->hub, device->clock_ps, command, error);
     cw_message message = {.command = *command};
     message.command.time_ps = device->clock_ps + device->latency_ps;
     if (device->link)
@@ -112,10 +156,27 @@ static bool receive_remote(cw_device *device, cw_host_notice *notice, cw_error *
     return true;
 }
 
+static cw_device_news await_hub(cw_device *device, const atomic_int *wanted, bool briefly,
+                                cw_host_notice *notice, cw_error *error)
+{
+    cw_device_news news;
+    do {
+        const cw_time next_ps = cw_device_next_ps(device);
+        if (next_ps == CW_NEVER)
+            return cw_hub_watch(device->hub, error) ? CW_DEVICE_IDLE : CW_DEVICE_FAILED;
+        news = cw_device_receive_by(device, cw_max(next_ps, device->clock_ps), notice, error);
+    } while (news == CW_DEVICE_PAUSED && !briefly && !*wanted);
+    return news;
+}
+
 bool cw_device_receive(cw_device *device, cw_host_notice *notice, cw_error *error)
 {
     if (device->guest)
         return cw_guest_receive(device->guest, CW_WAIT_ALWAYS, notice, error) == CW_DEVICE_NOTICE;
+    if (device->hub) {
+        const cw_device_news news = await_hub(device, &(atomic_int){0}, false, notice, error);
+        return news == CW_DEVICE_IDLE ? fail_with_deadlock(error) : news == CW_DEVICE_NOTICE;
+    }
     if (!(device->link ? receive_remote(device, notice, error)
                        : receive_local(device->driver, notice, error)))
         return false;
@@ -193,6 +254,8 @@ cw_device_news cw_device_await(cw_device *device, const atomic_int *wanted, bool
     if (device->guest)
         return cw_guest_receive(device->guest, briefly ? CW_WAIT_BRIEFLY : CW_WAIT_WHILE_BUSY,
                                 notice, error);
+    if (device->hub)
+        return await_hub(device, wanted, briefly, notice, error);
     const cw_device_news news = device->link ? await_remote(device, wanted, briefly, notice, error)
                                              : await_local(device, wanted, briefly, notice, error);
     if (news == CW_DEVICE_NOTICE)
@@ -223,6 +286,8 @@ bool cw_device_watch(cw_device *device, cw_error *error)
 {
     if (device->guest) // its simulator has the peers
         return true;
+    if (device->hub)
+        return cw_hub_watch(device->hub, error);
     return device->link ? cw_link_watch(device->link, error)
                         : cw_driver_watch(device->driver, error);
 }
@@ -250,6 +315,9 @@ bool cw_device_close(cw_device *device, cw_ending ending, const char *message, c
     bool closed = true;
     if (device->guest) {
         closed = cw_guest_close(device->guest, ending, message, error);
+    } else if (device->hub) {
+        closed =
+            cw_hub_close(device->hub, goodbye_stamp_ps(device, ending), ending, message, error);
     } else if (device->link) {
         cw_goodbye goodbye = cw_goodbye_for(ending, message);
         goodbye.time_ps = goodbye_stamp_ps(device, ending);

@@ -1,4 +1,4 @@
-// The host's end of the host port. The GPU is in this process, behind options->gpu_endpoint, or
+// The host's end of the host port. The GPUs are in this process, behind options->gpu_endpoints, or
 // behind the doorbell of a simulated CPU. The device's clock is the stamp of the last notice, so
 // the host's own code takes no simulated time unless it uses cw_device_receive_by.
 #ifndef CW_DEVICE_H
@@ -17,6 +17,9 @@ cw_device *cw_device_open(const cw_options *options, const atomic_int *interrupt
 
 // For code that runs inside a simulated CPU; see guest.h.
 cw_device *cw_device_open_as_guest(const char *doorbell, cw_error *error);
+
+// For any device but a guest's. The `value` of a DESCRIBE's answer has it too, unless it is 1.
+uint32_t cw_device_gpu_count(const cw_device *device);
 
 // Says where the next command's copy lies, since a guest's simulator serves it.
 void cw_device_locate_copy(cw_device *device, const uint8_t *host, const cw_layout *layout);

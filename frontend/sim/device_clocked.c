@@ -1,5 +1,5 @@
 // The device for a host that has a clock of its own.
-#include "frontend/sim/device_state.h"
+#include "frontend/sim/hub.h"
 
 cw_time cw_device_latency_ps(const cw_device *device)
 {
@@ -10,13 +10,15 @@ cw_time cw_device_next_ps(const cw_device *device)
 {
     if (device->has_early)
         return device->early.time_ps;
+    if (device->hub)
+        return cw_hub_next_ps(device->hub);
     if (device->link)
         return cw_sync_bound(cw_link_sync(device->link));
     const cw_time wake_ps = cw_driver_wake_ps(device->driver);
     return wake_ps == CW_NEVER ? CW_NEVER : wake_ps + device->latency_ps;
 }
 
-// Both leave device->early with the next notice if that is stamped until_ps or before, and may if
+// These leave device->early with the next notice if that is stamped until_ps or before, and may if
 // it is later.
 static bool fetch_local(cw_device *device, cw_time until_ps, cw_error *error)
 {
@@ -53,11 +55,20 @@ static bool fetch_remote(cw_device *device, cw_time until_ps, cw_error *error)
     return device->has_early;
 }
 
+static bool fetch_from_hub(cw_device *device, cw_time until_ps, cw_error *error)
+{
+    if (!cw_hub_run(device->hub, until_ps, error))
+        return false;
+    device->has_early = cw_notices_take(&device->hub->notices, &device->early);
+    return true;
+}
+
 cw_device_news cw_device_receive_by(cw_device *device, cw_time until_ps, cw_host_notice *notice,
                                     cw_error *error)
 {
-    if (!device->has_early && !(device->link ? fetch_remote(device, until_ps, error)
-                                             : fetch_local(device, until_ps, error)))
+    if (!device->has_early && !(device->hub    ? fetch_from_hub
+                                : device->link ? fetch_remote
+                                               : fetch_local)(device, until_ps, error))
         return CW_DEVICE_FAILED;
     if (!device->has_early || device->early.time_ps > until_ps) {
         device->clock_ps = until_ps;
@@ -71,6 +82,8 @@ cw_device_news cw_device_receive_by(cw_device *device, cw_time until_ps, cw_host
 
 bool cw_device_lead(cw_device *device, cw_time quiet_ps, cw_time until_ps, cw_error *error)
 {
+    if (device->hub)
+        return cw_hub_lead(device->hub, quiet_ps, until_ps, error);
     if (device->link)
         return cw_link_promise(device->link, quiet_ps, error);
     cw_driver *driver = device->driver;

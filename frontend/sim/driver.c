@@ -250,22 +250,6 @@ static bool leave_memory(cw_driver *driver, const cw_run_facts *facts, cw_error 
     return !driver->memories || cw_memories_leave(driver->memories, &goodbye, error);
 }
 
-static bool write_statistics(cw_driver *driver, cw_run_facts facts, cw_error *error)
-{
-    const cw_options *options = driver->options;
-    if (!options->stats_path)
-        return true;
-    cw_dram_counters *channels = calloc(options->config.dram_channels, sizeof *channels);
-    if (!channels)
-        return cw_fail(error, "out of memory");
-    facts.channels = channels;
-    while (cw_gpu_conclude_dram(driver->gpu, facts.channel_count, &channels[facts.channel_count]))
-        facts.channel_count++;
-    const bool written = cw_stats_write(options, driver->gpu, &facts, error);
-    free(channels);
-    return written;
-}
-
 bool cw_driver_finish(cw_driver *driver, cw_ending ending, const char *message, const cw_link *host,
                       cw_error *error)
 {
@@ -291,5 +275,6 @@ bool cw_driver_finish(cw_driver *driver, cw_ending ending, const char *message, 
     cw_driver_log(driver, CW_NEVER);
     if (driver->options->gpgpusim_log)
         cw_gpgpusim_log_close(&driver->log, driver->gpu, facts.ending);
-    return write_statistics(driver, facts, error) && (parted || cw_fail(error, "%s", parting.text));
+    return cw_stats_write(driver->options, &driver->gpu, 1, &facts, error) &&
+           (parted || cw_fail(error, "%s", parting.text));
 }

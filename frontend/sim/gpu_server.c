@@ -26,6 +26,9 @@ static bool await_host(gpu_server *server, cw_error *error)
         if (server->host_failed)
             return false;
     }
+    const cw_link_terms *terms = cw_link_agreed_terms(server->host);
+    if (terms->gpus)
+        cw_gpu_join(cw_driver_gpu(server->driver), terms->gpu, terms->gpus);
     return true;
 }
 
@@ -72,8 +75,8 @@ static bool advance(gpu_server *server, cw_time wake_ps, cw_time bound_ps, cw_er
            (cw_wall_ms() - server->watched_ms < CW_WATCH_MS || hear_host(server, false, error));
 }
 
-// As with a host in this process, the GPU stands still while the host has notices to take. In a
-// cycle it must not, since the host may be listening only to the memory.
+// As with a host in this process, the GPU stands still while the host has notices to take. On
+// an eager link it must not, since the host may be listening only to another.
 static bool take_turn(gpu_server *server, cw_error *error)
 {
     if (!queue_notices(server, error))
@@ -81,7 +84,7 @@ static bool take_turn(gpu_server *server, cw_error *error)
     const cw_sync *sync = cw_link_sync(server->host);
     cw_time bound_ps = cw_sync_bound(sync);
     cw_time wake_ps = cw_driver_wake_ps(server->driver);
-    if (wake_ps < bound_ps && (server->shares_memory || cw_sync_all_seen(sync)))
+    if (wake_ps < bound_ps && (sync->eager || cw_sync_all_seen(sync)))
         return advance(server, wake_ps, bound_ps, error);
     if (wake_ps == CW_NEVER &&
         !(bound_ps == CW_NEVER ? cw_driver_check_idle(server->driver, error)

@@ -36,6 +36,25 @@ void *cw_index_find(const cw_index *index, uint64_t address)
     return cw_index_overlap(index, (cw_extent){address, 1});
 }
 
+void *cw_index_first(const cw_index *index, cw_extent extent)
+{
+    cw_extent *first = NULL;
+    for (cw_extent *earlier; extent.bytes && (earlier = cw_index_overlap(index, extent));) {
+        first = earlier;
+        extent.bytes = first->start - cw_min(first->start, extent.start);
+    }
+    return first;
+}
+
+void *cw_index_take_step(const cw_index *index, cw_extent *rest)
+{
+    cw_extent *first = cw_index_first(index, *rest);
+    const uint64_t passed =
+        first ? cw_min(first->start + first->bytes - rest->start, rest->bytes) : 0;
+    *rest = (cw_extent){rest->start + passed, rest->bytes - passed};
+    return first;
+}
+
 void cw_index_remove(cw_index *index, void *object)
 {
     tdelete(object, &index->root, compare_spans);

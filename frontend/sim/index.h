@@ -22,6 +22,21 @@ void *cw_index_overlap(const cw_index *index, cw_extent extent);
 // The object whose extent holds the address, or NULL.
 void *cw_index_find(const cw_index *index, uint64_t address);
 
+// The first object that overlaps the extent, or NULL.
+void *cw_index_first(const cw_index *index, cw_extent extent);
+
+// Runs the statement that follows for each object in an extent, in order. It may remove that one.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define CW_FOR_INDEXED(type, object, index, extent)                                        \
+    for (cw_extent object##_rest = (extent); object##_rest.bytes; object##_rest.bytes = 0) \
+        for (type * object; (object = cw_index_take_step(index, &object##_rest));)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// The first in *rest, which then begins after it.
+void *cw_index_take_step(const cw_index *index, cw_extent *rest);
+
+#define CW_EVERYTHING ((cw_extent){0, UINT64_MAX})
+
 void cw_index_remove(cw_index *index, void *object);
 
 // Empties the index. `release` must free each object.

@@ -22,8 +22,11 @@ cw_link_setup cw_link_setup_for(cw_link_end end, const cw_options *options,
                            .record_path = end == CW_GPU_TO_MEMORY ? options->memory_record_path
                                                                   : options->record_path};
     switch (end) {
-    case CW_HOST_TO_GPU: setup.endpoint = options->gpu_endpoint; break;
-    case CW_GPU_TO_HOST: setup.terms.latency_ps = options->config.host_latency_ps; break;
+    case CW_HOST_TO_GPU: setup.endpoint = options->gpu_endpoints[0]; break;
+    case CW_GPU_TO_HOST:
+        setup.terms.latency_ps = options->config.host_latency_ps;
+        setup.terms.hop_ps = cw_hop_ps(&options->config);
+        break;
     case CW_GPU_TO_MEMORY:
         setup.endpoint = options->memory_endpoints[0];
         setup.terms = memory_terms(&options->config);

@@ -10,7 +10,7 @@
     X(command->block[0]) X(command->block[1]) X(command->block[2]) \
     X(command->shared_bytes) X(command->priority) X(command->value_bytes) \
     LAYOUT_WORDS(X, command->layout) LAYOUT_WORDS(X, command->source_layout) \
-    X(rows->address) LAYOUT_WORDS(X, rows->layout)
+    X(rows->address) LAYOUT_WORDS(X, rows->layout) X(command->gpu)
 #define NOTICE_WORDS(X) \
     X(notice->time_ps) X(notice->kind) X(notice->status) X(notice->id) X(notice->value) \
     X(notice->address) X(notice->bytes) \

@@ -3,6 +3,7 @@
 #define CW_OPTIONS_H
 
 #include "gpu_model/config.h"
+#include "gpu_model/host_port.h"
 
 #define CW_VERSION "0.1.0"
 
@@ -13,8 +14,9 @@ enum { CW_MAX_MEMORIES = 128 };
 
 typedef struct cw_options {
     cw_config config;
-    const char *gpu_endpoint; // each of these is NULL unless given
-    const char *listen_endpoint;
+    uint32_t gpu_count;                     // 0 means 1
+    const char *gpu_endpoints[CW_MAX_GPUS]; // all NULL if the GPUs are in this process
+    const char *listen_endpoint;            // each of these is NULL unless given
     const char *stats_path;
     const char *memory_endpoints[CW_MAX_MEMORIES];
     unsigned memory_count; // 0 for the built-in DRAM

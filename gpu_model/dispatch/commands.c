@@ -66,7 +66,7 @@ static cw_status allocate(cw_dispatcher *dispatcher, const cw_host_command *comm
     }
     if (command->data_bytes) // no running kernel can reach new memory
         memcpy(heap->store.base + answer->address, command->data, command->data_bytes);
-    answer->address += CW_DEVICE_BASE;
+    answer->address += dispatcher->heap.base;
     return CW_OK;
 }
 
@@ -84,9 +84,10 @@ static bool check_idle(const cw_dispatcher *dispatcher, cw_error *error)
 
 static bool free_memory(cw_dispatcher *dispatcher, uint64_t address, cw_error *error)
 {
-    if (dispatcher->streams.count) // a faulty program may be using the memory still
+    if (dispatcher->streams.count ||
+        dispatcher->nvlink.gpu_count) // a faulty program may be using the memory still
         cw_engine_catch_up(dispatcher->engine, dispatcher->now);
-    return cw_heap_free(&dispatcher->heap, address - CW_DEVICE_BASE) ||
+    return cw_heap_free(&dispatcher->heap, address - dispatcher->heap.base) ||
            cw_fail(error, "cannot free 0x%" PRIx64 ": no allocation starts there", address);
 }
 
@@ -99,7 +100,8 @@ static cw_status reset(cw_dispatcher *dispatcher, cw_error *error)
     cw_library_unload_all(&dispatcher->library);
     cw_workspaces_release(&dispatcher->kernels.workspaces);
     cw_services_reset(&dispatcher->services);
-    cw_mappings_unmap_all(dispatcher);
+    if (!dispatcher->nvlink.gpu_count) // several GPUs have the same mappings
+        cw_mappings_unmap_all(dispatcher);
     cw_policy_set_aside(dispatcher, 0);
     cw_heap_free_all(&dispatcher->heap);
     dispatcher->sticky = CW_OK;
@@ -113,7 +115,7 @@ static bool check_span(const cw_dispatcher *dispatcher, uint64_t address, const 
     const uint64_t bytes = cw_layout_span(layout, packed_bytes);
     if (bytes == UINT64_MAX && layout->row_bytes)
         return cw_fail(error, "cannot copy or fill rows that overlap or pass the end of memory");
-    return cw_heap_holds(&dispatcher->heap, address - CW_DEVICE_BASE, bytes) ||
+    return cw_heap_holds(&dispatcher->heap, address - dispatcher->heap.base, bytes) ||
            cw_fail(error,
                    "cannot copy or fill %" PRIu64 " bytes at 0x%" PRIx64
                    ": they are not within one device allocation",
@@ -125,7 +127,10 @@ static bool check_copy(const cw_dispatcher *dispatcher, const cw_host_command *c
 {
     if (copy->value_bytes > 2 && copy->value_bytes != 4)
         return cw_fail(error, "cannot fill with a value of %" PRIu32 " bytes", copy->value_bytes);
-    return check_span(dispatcher, copy->address, &copy->layout, copy->bytes, error) &&
+    const bool leaves = copy->kind == CW_COMMAND_COPY_ON_DEVICE &&
+                        cw_nvlink_holds(&dispatcher->nvlink, copy->address,
+                                        cw_layout_span(&copy->layout, copy->bytes));
+    return (leaves || check_span(dispatcher, copy->address, &copy->layout, copy->bytes, error)) &&
            (copy->kind != CW_COMMAND_COPY_ON_DEVICE ||
             check_span(dispatcher, copy->source_address, &copy->source_layout, copy->bytes, error));
 }
@@ -140,7 +145,9 @@ static cw_status perform(cw_dispatcher *dispatcher, cw_host_command *command,
     case CW_COMMAND_RESET: return reset(dispatcher, error);
     default: break;
     }
-    if (dispatcher->sticky != CW_OK)
+    const bool keeps_up = dispatcher->nvlink.gpu_count && cw_status_is_fault(dispatcher->sticky) &&
+                          cw_is_about_mappings(command->kind);
+    if (dispatcher->sticky != CW_OK && !keeps_up)
         return dispatcher->sticky;
     switch (command->kind) {
     case CW_COMMAND_LOAD_MODULE: return cw_library_load_module(library, command, answer, error);

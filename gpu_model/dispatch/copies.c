@@ -64,12 +64,13 @@ typedef struct side {
 } side;
 
 // The device memory that is read, or written.
-static side side_of(const cw_copy_engine *engine, cw_copy_phase phase)
+static side side_of(const cw_dispatcher *dispatcher, const cw_copy_engine *engine,
+                    cw_copy_phase phase)
 {
     const cw_host_command *command = &engine->task->command;
     if (phase == CW_COPY_READING && command->kind == CW_COMMAND_COPY_ON_DEVICE)
-        return (side){command->source_address - CW_DEVICE_BASE, &command->source_layout};
-    return (side){command->address - CW_DEVICE_BASE, &command->layout};
+        return (side){command->source_address - dispatcher->heap.base, &command->source_layout};
+    return (side){command->address - dispatcher->heap.base, &command->layout};
 }
 
 static const uint8_t *piece_data(const cw_copy_engine *engine)
@@ -90,22 +91,7 @@ static cw_time piece_end_ps(const cw_copy_engine *engine)
     return carried_ps(engine, passes * engine->piece_bytes);
 }
 
-// The bytes of one sector that lie in [first, end) of its line.
-static uint32_t bytes_in_sector(uint64_t sector, uint64_t first, uint64_t end)
-{
-    uint64_t base = sector * CW_SECTOR_BYTES;
-    uint64_t from = cw_min(first - cw_min(first, base), CW_SECTOR_BYTES);
-    uint64_t to = cw_min(end - cw_min(end, base), CW_SECTOR_BYTES);
-    return (uint32_t)((1ULL << to) - (1ULL << from));
-}
-
-// The sectors of a line that [first, end) touches.
-static unsigned sectors_between(uint64_t first, uint64_t end)
-{
-    return (1U << cw_divide_up(end, CW_SECTOR_BYTES)) - (1U << first / CW_SECTOR_BYTES);
-}
-
-static void leave_in_l2(const cw_dispatcher *dispatcher, uint64_t address, uint64_t bytes)
+void cw_copies_leave_in_l2(const cw_dispatcher *dispatcher, uint64_t address, uint64_t bytes)
 {
     const uint64_t end = address + bytes;
     while (!dispatcher->functional && address < end) {
@@ -114,7 +100,7 @@ static void leave_in_l2(const cw_dispatcher *dispatcher, uint64_t address, uint6
         cw_home home =
             cw_home_of(&dispatcher->copies.port.map, (uint32_t)(address / CW_LINE_BYTES));
         cw_l2_preload(&dispatcher->partitions[home.partition]->slices[home.slice], home.slice_line,
-                      sectors_between(first, first + count));
+                      cw_sectors_between(first, first + count));
         address += count;
     }
 }
@@ -135,20 +121,20 @@ static void move_at_once(cw_dispatcher *dispatcher, cw_copy_engine *engine)
         later_bytes < L2_TURNOVER * dispatcher->config->l2_bytes ? bytes : 0;
     cw_region *memory = &dispatcher->heap.store;
     if (reads_device(engine)) {
-        side from = side_of(engine, CW_COPY_READING);
+        side from = side_of(dispatcher, engine, CW_COPY_READING);
         cw_layout_gather(engine->buffer, memory->base + from.address, from.layout, first, bytes);
         CW_FOR_RUNS (run, from.layout, first, lasting_bytes)
-            leave_in_l2(dispatcher, from.address + run.offset, run.bytes);
+            cw_copies_leave_in_l2(dispatcher, from.address + run.offset, run.bytes);
     }
     if (command->kind == CW_COMMAND_COPY_TO_HOST)
         return;
-    side to = side_of(engine, CW_COPY_WRITING);
+    side to = side_of(dispatcher, engine, CW_COPY_WRITING);
     if (clears_vast_span(command))
         cw_region_clear(memory, to.address + first, bytes);
     else
         cw_layout_scatter(memory->base + to.address, to.layout, piece_data(engine), first, bytes);
     CW_FOR_RUNS (run, to.layout, first, lasting_bytes)
-        leave_in_l2(dispatcher, to.address + run.offset, run.bytes);
+        cw_copies_leave_in_l2(dispatcher, to.address + run.offset, run.bytes);
 }
 
 static void enter(const cw_dispatcher *dispatcher, cw_copy_engine *engine, cw_copy_phase phase)
@@ -163,7 +149,13 @@ static void enter(const cw_dispatcher *dispatcher, cw_copy_engine *engine, cw_co
 
 static bool is_alone(const cw_dispatcher *dispatcher)
 {
-    return !dispatcher->kernels.running && !dispatcher->copies.port.packets.used;
+    return !dispatcher->kernels.running && !dispatcher->copies.port.packets.used &&
+           !dispatcher->nvlink.memory.port.packets.used;
+}
+
+bool cw_copies_move_at_once(const cw_dispatcher *dispatcher)
+{
+    return dispatcher->functional || (is_alone(dispatcher) && !dispatcher->config->copy_detailed);
 }
 
 // Call once the piece's data, if it comes from the host, is here.
@@ -172,7 +164,7 @@ static void move_piece(cw_dispatcher *dispatcher, cw_copy_engine *engine)
     // A later piece starts when the one before it ends, as if it had been asked for in time.
     if (engine->done_bytes == 0)
         engine->start_ps = cw_clock_ps(dispatcher->clock, dispatcher->now);
-    if (dispatcher->functional || (is_alone(dispatcher) && !dispatcher->config->copy_detailed)) {
+    if (cw_copies_move_at_once(dispatcher)) {
         move_at_once(dispatcher, engine);
         enter(dispatcher, engine, CW_COPY_FINISHING);
     } else {
@@ -193,7 +185,7 @@ static void begin_traced_piece(cw_dispatcher *dispatcher, cw_copy_engine *engine
         bytes = command->bytes - engine->done_bytes;
     } else if (is_alone(dispatcher) && command->bytes - engine->done_bytes - bytes <
                                            L2_TURNOVER * dispatcher->config->l2_bytes) {
-        leave_in_l2(dispatcher, address, bytes);
+        cw_copies_leave_in_l2(dispatcher, address, bytes);
     }
     engine->piece_bytes = bytes;
     engine->start_ps = cw_clock_ps(dispatcher->clock, dispatcher->now);
@@ -272,7 +264,7 @@ static void finish_piece(cw_dispatcher *dispatcher, cw_copy_engine *engine)
 static bool send_packet(cw_dispatcher *dispatcher, cw_copy_engine *engine)
 {
     cw_copies *copies = &dispatcher->copies;
-    const side memory = side_of(engine, engine->phase);
+    const side memory = side_of(dispatcher, engine, engine->phase);
     const cw_layout_run run =
         cw_layout_run_at(memory.layout, engine->done_bytes + engine->sent_bytes,
                          engine->done_bytes + engine->piece_bytes);
@@ -287,15 +279,10 @@ static bool send_packet(cw_dispatcher *dispatcher, cw_copy_engine *engine)
     made->bytes = (uint32_t)cw_min(CW_LINE_BYTES - made->first, run.bytes);
     cw_packet *packet = &made->packet;
     packet->tallies = copies->tallies;
-    packet->kind = engine->phase == CW_COPY_READING ? CW_PACKET_READ : CW_PACKET_WRITE;
     packet->flags = 0;
-    packet->sectors = (uint8_t)sectors_between(made->first, made->first + made->bytes);
-    if (packet->kind == CW_PACKET_WRITE) {
-        memcpy(packet->data + made->first, piece_data(engine) + engine->sent_bytes, made->bytes);
-        for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
-            packet->written[sector] =
-                bytes_in_sector(sector, made->first, made->first + made->bytes);
-    }
+    cw_packet_cover(packet, made->first, made->bytes,
+                    engine->phase == CW_COPY_READING ? NULL
+                                                     : piece_data(engine) + engine->sent_bytes);
     cw_crossbar_send(&copies->port, packet, dispatcher->now);
     engine->packets++;
     engine->sent_bytes += made->bytes;
@@ -330,8 +317,8 @@ void cw_copies_start(cw_dispatcher *dispatcher, cw_task *task)
                                                                                 : CW_ON_DEVICE];
     if (kind != CW_COMMAND_COPY_TO_HOST && !traced && !task->command.layout.row_bytes &&
         !clears_vast_span(&task->command))
-        cw_region_expect_writes(&dispatcher->heap.store, task->command.address - CW_DEVICE_BASE,
-                                task->command.bytes);
+        cw_region_expect_writes(&dispatcher->heap.store,
+                                task->command.address - dispatcher->heap.base, task->command.bytes);
     cw_list_append(&engine->queued, &task->event);
     if (engine->phase == CW_COPY_IDLE)
         take_next_task(dispatcher, engine);
@@ -418,5 +405,6 @@ cw_copy_counters cw_copies_totals(const cw_dispatcher *dispatcher)
     totals.l2_accesses = traffic.l2_accesses;
     totals.dram_reads = traffic.dram_reads;
     totals.dram_writes = traffic.dram_writes;
+    cw_nvlink_add_totals(dispatcher, &totals);
     return totals;
 }

@@ -48,6 +48,10 @@ void cw_copies_release(cw_copies *copies);
 
 void cw_copies_start(cw_dispatcher *dispatcher, cw_task *task);
 
+// Whether a copy may now move its bytes at once; and the mark that those leave.
+bool cw_copies_move_at_once(const cw_dispatcher *dispatcher);
+void cw_copies_leave_in_l2(const cw_dispatcher *dispatcher, uint64_t address, uint64_t bytes);
+
 // Does what is due, and returns when there is more.
 cw_time cw_copies_run(cw_dispatcher *dispatcher);
 

@@ -5,8 +5,7 @@
 void cw_dispatcher_notify(cw_dispatcher *dispatcher, cw_host_notice notice)
 {
     cw_host_link_flush(dispatcher);
-    notice.time_ps =
-        cw_clock_ps(dispatcher->clock, dispatcher->now) + dispatcher->config->host_latency_ps;
+    notice.time_ps = cw_clock_ps(dispatcher->clock, dispatcher->now) + dispatcher->link_latency_ps;
     if (dispatcher->sticky_untold && notice.status == dispatcher->sticky) {
         notice.text = dispatcher->sticky_message.text;
         dispatcher->sticky_untold = false;
@@ -32,9 +31,7 @@ void cw_dispatcher_finish(cw_dispatcher *dispatcher, cw_task *task, cw_status st
 
 void cw_dispatcher_record(cw_dispatcher *dispatcher, cw_status status, const cw_error *message)
 {
-    // A program can survive a fault, which must not hide what then cut its run short.
-    bool outranks = cw_status_is_fault(dispatcher->first_status) && !cw_status_is_fault(status);
-    if (dispatcher->first_status == CW_OK || outranks) {
+    if (cw_status_outranks(status, dispatcher->first_status)) {
         dispatcher->first_status = status;
         dispatcher->first_message = *message;
     }
@@ -78,6 +75,9 @@ static void start_tasks(cw_dispatcher *dispatcher)
             cw_holds_start(dispatcher, task);
         else if (kind == CW_COMMAND_MIGRATE)
             cw_migrations_start(dispatcher, task);
+        else if (kind == CW_COMMAND_COPY_ON_DEVICE &&
+                 cw_nvlink_holds(&dispatcher->nvlink, task->command.address, 0))
+            cw_nvlink_copies_start(dispatcher, task);
         else
             cw_copies_start(dispatcher, task);
     }
@@ -103,6 +103,7 @@ void cw_dispatcher_reach_limit(cw_dispatcher *dispatcher)
     cw_engine_freeze(dispatcher->engine);
     cw_kernels_abandon(dispatcher);
     cw_copies_abandon(dispatcher);
+    cw_nvlink_copies_abandon(dispatcher);
     cw_migrations_run(dispatcher);
     start_tasks(dispatcher);
 }
@@ -112,9 +113,12 @@ static void take_event(cw_dispatcher *dispatcher, cw_event *event)
     if (dispatcher->sticky == CW_CYCLE_LIMIT)
         return;
     if (event->kind == CW_EVENT_PACKET && cw_is_aperture_line(((cw_packet *)event)->line))
-        cw_host_link_send(dispatcher, event);
+        cw_pages_send_away(dispatcher, (cw_packet *)event);
     else if (event->kind == CW_EVENT_GATE)
         cw_pages_take_call(dispatcher, (cw_gate_call *)event);
+    else if (event->kind == CW_EVENT_PACKET &&
+             ((cw_packet *)event)->tallies == dispatcher->nvlink.memory.tallies)
+        cw_nvlink_memory_take_reply(dispatcher, (cw_packet *)event);
     else if (event->kind == CW_EVENT_PACKET)
         cw_copies_take_reply(dispatcher, (cw_packet *)event);
     else if (event->kind == CW_EVENT_SERVICE)
@@ -132,6 +136,7 @@ static cw_time tick(cw_process *process, cw_time now)
     for (cw_event *event; (event = cw_process_receive(process, now));)
         take_event(dispatcher, event);
     cw_pages_run(dispatcher); // a functional run may be waiting for what arrives now
+    cw_nvlink_run(dispatcher);
     cw_time next;
     do {
         if (dispatcher->streams_changed)
@@ -142,6 +147,7 @@ static cw_time tick(cw_process *process, cw_time now)
         next = cw_min(next, cw_holds_poll(dispatcher));
         next = cw_min(next, cw_pages_run(dispatcher));
         next = cw_min(next, cw_migrations_run(dispatcher));
+        next = cw_min(next, cw_nvlink_run(dispatcher));
     } while (dispatcher->streams_changed);
     next = cw_min(next, cw_quota_poll(dispatcher));
     cw_host_link_flush(dispatcher);
@@ -161,6 +167,7 @@ bool cw_dispatcher_init(cw_dispatcher *dispatcher, const cw_gpu_setup *setup, cw
         .traces = setup->functional ? NULL : setup->traces,
         .functional = setup->functional,
         .max_cycles = setup->max_cycles,
+        .link_latency_ps = config->host_latency_ps,
         .library = {.config = config, .compiler = setup->compiler, .heap = &dispatcher->heap},
         .mappings.aperture.page_shift = (unsigned)__builtin_ctzll(config->managed_page_bytes),
         .repeatable = true,
@@ -169,7 +176,8 @@ bool cw_dispatcher_init(cw_dispatcher *dispatcher, const cw_gpu_setup *setup, cw
     // drained on their way, and all its packets may be for the host.
     size_t most_events =
         config->sm_count * (config->sm_max_blocks + config->sm_max_warps + 2) +
-        ((config->sm_count + 1) * config->xbar_credits + CW_GATE_MATTERS) * config->dram_channels;
+        ((config->sm_count + CW_DISPATCHER_PORTS) * config->xbar_credits + CW_GATE_MATTERS) *
+            config->dram_channels;
     cw_services_reset(&dispatcher->services);
     if (!cw_heap_init(&dispatcher->heap, config))
         return cw_fail(error,
@@ -178,7 +186,7 @@ bool cw_dispatcher_init(cw_dispatcher *dispatcher, const cw_gpu_setup *setup, cw
                        config->dram_bytes);
     return (cw_process_init(&dispatcher->process, CW_LEADER, &behaviour, most_events) &&
             cw_placer_init(&dispatcher->placer, config, &engine->arena) &&
-            cw_copies_init(dispatcher)) ||
+            cw_copies_init(dispatcher) && cw_nvlink_memory_init(dispatcher)) ||
            cw_fail(error, "the host has no memory for the GPU");
 }
 
@@ -188,6 +196,7 @@ void cw_dispatcher_release(cw_dispatcher *dispatcher)
         free(cw_list_take(&dispatcher->commands));
     cw_process_release(&dispatcher->process);
     cw_copies_release(&dispatcher->copies);
+    cw_nvlink_release(&dispatcher->nvlink);
     cw_services_reset(&dispatcher->services);
     cw_placer_release(&dispatcher->placer);
     cw_kernels_release(&dispatcher->kernels);

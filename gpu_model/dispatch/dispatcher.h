@@ -1,6 +1,7 @@
 // The dispatcher: the logical process that takes the host's commands and sees them done. Its parts
 // are in commands.c (answers), kernels.c (launches), placer.c (blocks), copies.c and holds.c,
-// and for host memory in mappings.c, host_link.c, pages.c and migrations.c.
+// and for host memory in mappings.c, host_link.c, pages.c and migrations.c, and for other GPUs in
+// nvlink.c.
 #ifndef CW_DISPATCHER_H
 #define CW_DISPATCHER_H
 
@@ -11,6 +12,7 @@
 #include "gpu_model/dispatch/mappings.h"
 #include "gpu_model/dispatch/migrations.h"
 #include "gpu_model/dispatch/notices.h"
+#include "gpu_model/dispatch/nvlink.h"
 #include "gpu_model/dispatch/pages.h"
 #include "gpu_model/dispatch/placer.h"
 #include "gpu_model/dispatch/quota.h"
@@ -29,6 +31,7 @@ struct cw_dispatcher {
     cw_trace_reader *traces;   // or NULL
     bool functional;
     uint64_t max_cycles;
+    cw_time link_latency_ps; // of its port: host.latency, unless it is one of several
     cw_time now;
 
     cw_list commands; // on their way from the host
@@ -47,6 +50,7 @@ struct cw_dispatcher {
     cw_host_link link;
     cw_pages pages;
     cw_migrations migrations;
+    cw_nvlink nvlink;
 
     cw_status sticky;   // the fault that the GPU is in until it is reset, or CW_OK
     bool sticky_untold; // its message has not been sent

@@ -6,7 +6,7 @@ enum { GRANULE_BYTES = 512 };
 
 bool cw_heap_init(cw_heap *heap, const cw_config *config)
 {
-    *heap = (cw_heap){.config = config};
+    *heap = (cw_heap){.config = config, .base = CW_DEVICE_BASE};
     cw_heap_free_all(heap);
     return cw_region_reserve(&heap->store, config->dram_bytes);
 }

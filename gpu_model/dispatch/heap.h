@@ -22,6 +22,7 @@ typedef struct cw_heap_entry {
 typedef struct cw_heap {
     const cw_config *config;
     cw_region store;
+    uint64_t base;              // the global address of physical address 0
     cw_heap_entry *allocations; // ascending
     size_t count, capacity;
     size_t packed; // there is no gap before this allocation

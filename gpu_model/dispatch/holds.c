@@ -20,7 +20,7 @@ static bool is_right(cw_dispatcher *dispatcher, const cw_host_command *command)
 {
     uint64_t word = 0;
     cw_engine_catch_up(dispatcher->engine, dispatcher->now);
-    memcpy(&word, dispatcher->heap.store.base + (command->address - CW_DEVICE_BASE),
+    memcpy(&word, dispatcher->heap.store.base + (command->address - dispatcher->heap.base),
            command->bytes);
     return cw_word_satisfies(word, command->bytes, (cw_comparison)command->handle, command->value);
 }

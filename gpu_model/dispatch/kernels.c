@@ -68,6 +68,7 @@ static cw_grid grid_of(const cw_dispatcher *dispatcher, const cw_kernel_run *run
                          ? cw_workspaces_find(&dispatcher->kernels.workspaces, command->stream)
                          : 0,
         .memory = dispatcher->heap.store.base,
+        .base = dispatcher->heap.base,
         .ranges = run->view->ranges,
         .range_count = run->view->count,
         .host_ranges = run->host_view->ranges,

@@ -88,13 +88,13 @@ static bool place_variables(const cw_library *library, cw_loaded_module *loaded)
         if (variable->space == CW_SPACE_GLOBAL &&
             !cw_heap_allocate(library->heap, variable->bytes, variable->alignment, false, &address))
             return false;
-        variable->address = CW_DEVICE_BASE + address;
+        variable->address = library->heap->base + address;
     }
     for (size_t i = 0; i < module->variable_count; i++)
         if (!module->variables[i].managed)
             library->compiler->initialise(module, i,
                                           library->heap->store.base +
-                                              (module->variables[i].address - CW_DEVICE_BASE));
+                                              (module->variables[i].address - library->heap->base));
     return true;
 }
 

@@ -57,16 +57,21 @@ cw_mapping *cw_mappings_find(const cw_mappings *mappings, uint64_t address, uint
     return holds ? mapping : NULL;
 }
 
-static bool check_map(const cw_mappings *mappings, const cw_host_command *command, cw_error *error)
+static bool check_map(const cw_dispatcher *dispatcher, const cw_host_command *command,
+                      cw_error *error)
 {
+    const cw_mappings *mappings = &dispatcher->mappings;
     const uint64_t start = command->address, end = start + command->bytes;
     const size_t next = index_after(mappings, start);
+    const bool is_peers = cw_nvlink_holds(&dispatcher->nvlink, start, command->bytes);
     const char *fault = NULL;
     if (command->value >= CW_MAP_KIND_COUNT)
         fault = "that kind of mapping is unknown";
     else if (!start || end <= start)
         fault = "that is no span of memory";
-    else if (start < 2 * CW_DEVICE_BASE && end > CW_WINDOWS_BASE)
+    else if (is_peers && (command->value == CW_MAP_MANAGED || start % CW_LINE_BYTES))
+        fault = "another GPU's memory must start at a multiple of 128, and is not managed";
+    else if (!is_peers && start < 2 * CW_DEVICE_BASE && end > CW_WINDOWS_BASE)
         fault = "those addresses are the GPU's own";
     else if (next < mappings->count && mappings->by_address[next]->address < end)
         fault = "some of them are mapped already";
@@ -129,7 +134,7 @@ cw_status cw_mappings_map(cw_dispatcher *dispatcher, const cw_host_command *comm
 {
     cw_mappings *mappings = &dispatcher->mappings;
     cw_aperture *aperture = &mappings->aperture;
-    if (!check_map(mappings, command, error))
+    if (!check_map(dispatcher, command, error))
         return CW_INVALID_VALUE;
     cw_engine_catch_up(dispatcher->engine, dispatcher->now);
     size_t gap;
@@ -142,7 +147,8 @@ cw_status cw_mappings_map(cw_dispatcher *dispatcher, const cw_host_command *comm
         mapping = create(aperture, command, gap);
     if (!mapping) {
         cw_fail(error,
-                "cannot map %" PRIu64 " more bytes of host memory: the limit is 255 GiB, if the "
+                "cannot map %" PRIu64
+                " more bytes of host or peer memory: the limit is 255 GiB, if the "
                 "host has the memory",
                 command->bytes);
         return CW_NO_MEMORY;

@@ -67,7 +67,8 @@ void cw_migrations_reclaim(cw_dispatcher *dispatcher, const cw_host_command *com
     const page_span span = pages_of(dispatcher, command);
     cw_pages_empty_gates(dispatcher);
     for (cw_page *page = span.first; page != span.end; page++)
-        reclaim(dispatcher, page);
+        if (command->value != CW_RECLAIM_UNCHANGED || page->advice != CW_ADVICE_READ_MOSTLY)
+            reclaim(dispatcher, page);
 }
 
 static void move(cw_dispatcher *dispatcher, migration *job, cw_page *page)

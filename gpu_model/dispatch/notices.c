@@ -44,6 +44,12 @@ bool cw_notices_take(cw_notices *notices, cw_host_notice *notice)
     return true;
 }
 
+cw_time cw_notices_next_ps(const cw_notices *notices)
+{
+    const queued_notice *first = (const queued_notice *)notices->queued.first;
+    return first ? first->notice.time_ps : CW_NEVER;
+}
+
 void cw_notices_release(cw_notices *notices)
 {
     for (cw_host_notice notice; cw_notices_take(notices, &notice);)

@@ -13,6 +13,7 @@ typedef struct cw_notices {
 // Copies all that the notice points to. Returns false if the host has no memory.
 bool cw_notices_add(cw_notices *notices, const cw_host_notice *notice);
 bool cw_notices_take(cw_notices *notices, cw_host_notice *notice);
+cw_time cw_notices_next_ps(const cw_notices *notices); // the first one's stamp, or CW_NEVER
 void cw_notices_release(cw_notices *notices);
 
 #endif

@@ -1,6 +1,7 @@
 #include "gpu_model/dispatch/pages.h"
 
 #include "gpu_model/dispatch/dispatcher.h"
+#include "gpu_model/dispatch/nvlink_accesses.h"
 #include "gpu_model/engine/array.h"
 
 // The longest that a change waits at its gate, if nothing depends on it.
@@ -84,6 +85,15 @@ static void perform(cw_dispatcher *dispatcher, const cw_mapping *mapping, cw_pac
     cw_engine_wake(dispatcher->engine, &partition->process, dispatcher->now);
 }
 
+void cw_pages_send_away(cw_dispatcher *dispatcher, cw_packet *packet)
+{
+    const cw_mapping *mapping = cw_aperture_find(&dispatcher->mappings.aperture, packet->line);
+    if (cw_is_device_address(mapping->address))
+        cw_nvlink_access_send(dispatcher, mapping, packet);
+    else
+        cw_host_link_send(dispatcher, &packet->event);
+}
+
 void cw_pages_route(cw_dispatcher *dispatcher, cw_packet *packet)
 {
     const cw_aperture *aperture = &dispatcher->mappings.aperture;
@@ -99,7 +109,7 @@ void cw_pages_route(cw_dispatcher *dispatcher, cw_packet *packet)
     if (route == CW_ROUTE_DEVICE) {
         perform(dispatcher, mapping, packet);
     } else if (!page || route == CW_ROUTE_LINK) {
-        cw_host_link_send(dispatcher, &packet->event);
+        cw_pages_send_away(dispatcher, packet);
     } else {
         cw_list_append(&page->waiting, &packet->event);
         if (page->place == CW_PAGE_ON_HOST) {

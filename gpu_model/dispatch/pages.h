@@ -31,6 +31,9 @@ cw_range cw_page_span(const struct cw_dispatcher *dispatcher, const cw_page *pag
 // once. In a timed one the partitions must have caught up.
 void cw_pages_route(struct cw_dispatcher *dispatcher, cw_packet *packet);
 
+// Sends one to the memory that it is for: the host's own, or another GPU's.
+void cw_pages_send_away(struct cw_dispatcher *dispatcher, cw_packet *packet);
+
 // Takes a packet or a page back from the host link.
 void cw_pages_finish(struct cw_dispatcher *dispatcher, cw_event *traveller);
 

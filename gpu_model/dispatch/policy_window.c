@@ -13,7 +13,7 @@ cw_policy_window cw_policy_window_of(const cw_dispatcher *dispatcher, const cw_h
 {
     const cw_mapping *mapping = cw_mappings_find(&dispatcher->mappings, launch->address, 1);
     const uint64_t start = mapping ? mapping->physical + (launch->address - mapping->address)
-                                   : launch->address - CW_DEVICE_BASE;
+                                   : launch->address - dispatcher->heap.base;
     const uint64_t limit =
         mapping ? mapping->physical + mapping->bytes : dispatcher->config->dram_bytes;
     if (!launch->bytes || start >= limit)

@@ -61,7 +61,8 @@ static bool open_heap(cw_dispatcher *dispatcher)
     cw_services *services = &dispatcher->services;
     uint64_t address;
     return cw_heap_allocate(&dispatcher->heap, services->heap_limit, 1, false, &address) &&
-           cw_malloc_heap_init(&services->heap, CW_DEVICE_BASE + address, services->heap_limit);
+           cw_malloc_heap_init(&services->heap, dispatcher->heap.base + address,
+                               services->heap_limit);
 }
 
 cw_status cw_services_admit(cw_dispatcher *dispatcher, const cw_host_command *command,

@@ -16,7 +16,7 @@ uint64_t cw_workspaces_find(const cw_workspaces *workspaces, uint64_t stream)
 {
     for (size_t i = 0; i < workspaces->count; i++)
         if (workspaces->all[i].stream == stream)
-            return CW_DEVICE_BASE + workspaces->all[i].address;
+            return workspaces->all[i].address;
     return 0;
 }
 
@@ -36,6 +36,7 @@ bool cw_workspaces_provide(cw_workspaces *workspaces, cw_heap *heap, const cw_st
                             sizeof made) ||
         !cw_heap_allocate(heap, WORKSPACE_BYTES, 1, false, &made.address))
         return false;
+    made.address += heap->base;
     workspaces->all[workspaces->count++] = made;
     return true;
 }

@@ -42,20 +42,25 @@ void cw_neighbour_describe(const cw_grid *grid, uint64_t address, cw_error *mess
         mapped = cw_grid_host_range_before(grid, address + CW_STRAY_REACH_BYTES);
     if (mapped && address < mapped->span.end + CW_STRAY_REACH_BYTES) {
         const cw_range span = mapped->span;
-        cw_fail_more(message,
-                     ", which is %" PRIu64 " bytes %s the start of %" PRIu64
-                     " bytes of pinned or managed memory",
-                     cw_max(address, span.start) - cw_min(address, span.start),
-                     address < span.start ? "before" : "from", span.end - span.start);
+        cw_fail_more(
+            message, ", which is %" PRIu64 " bytes %s the start of %" PRIu64 " bytes of %s",
+            cw_max(address, span.start) - cw_min(address, span.start),
+            address < span.start ? "before" : "from", span.end - span.start,
+            cw_is_device_address(span.start) ? "another GPU's memory" : "pinned or managed memory");
         return;
     }
     uint64_t distance;
     const cw_range *near = cw_grid_range_nearest(grid, address, &distance);
     if (!near || distance > NEAR_BYTES) {
-        cw_fail_more(message, ", which is in no device allocation");
+        if (cw_gpu_at(address) < CW_MAX_GPUS && cw_gpu_at(address) != cw_gpu_at(grid->base) &&
+            address >= CW_DEVICE_BASE)
+            cw_fail_more(message, ", which would be GPU %u's: is peer access enabled?",
+                         cw_gpu_at(address));
+        else
+            cw_fail_more(message, ", which is in no device allocation");
         return;
     }
-    const uint64_t start = CW_DEVICE_BASE + near->start;
+    const uint64_t start = grid->base + near->start;
     cw_fail_more(message,
                  ", which is %" PRIu64 " bytes %s the start of a %" PRIu64 "-byte allocation",
                  address < start ? distance : address - start, address < start ? "before" : "from",
@@ -85,8 +90,9 @@ static cw_status describe_access(const cw_warp *warp, const cw_fault *fault, cw_
     if (fault->kind == CW_FAULT_ALIGNMENT)
         return CW_MISALIGNED;
     if (fault->kind == CW_FAULT_READ_ONLY) {
+        const char *owner = cw_is_device_address(fault->address) ? "a peer's memory" : "host memory";
         cw_fail_more(message, ", in %s that is read-only",
-                     fault->space == CW_SPACE_GLOBAL ? "host memory" : "a space");
+                     fault->space == CW_SPACE_GLOBAL ? owner : "a space");
     } else if (fault->space == CW_SPACE_GLOBAL) {
         cw_neighbour_describe(grid, fault->address, message);
         cw_strays_advise(grid, fault->address, kind == CW_INST_LOAD || kind == CW_INST_COPY,

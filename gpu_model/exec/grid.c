@@ -70,13 +70,12 @@ const cw_range *cw_grid_range_after(const cw_grid *grid, uint64_t address)
 
 const cw_range *cw_grid_range_nearest(const cw_grid *grid, uint64_t address, uint64_t *distance)
 {
-    const cw_range *after =
-        cw_grid_range_after(grid, cw_max(address, CW_DEVICE_BASE) - CW_DEVICE_BASE);
+    const cw_range *after = cw_grid_range_after(grid, cw_max(address, grid->base) - grid->base);
     const size_t before = after ? (size_t)(after - grid->ranges) : grid->range_count;
     const uint64_t past =
-        before ? address - (CW_DEVICE_BASE + grid->ranges[before - 1].end - 1) : UINT64_MAX;
+        before ? address - (grid->base + grid->ranges[before - 1].end - 1) : UINT64_MAX;
     const uint64_t short_of =
-        after ? cw_max(CW_DEVICE_BASE + after->start, address) - address : UINT64_MAX;
+        after ? cw_max(grid->base + after->start, address) - address : UINT64_MAX;
     *distance = cw_min(past, short_of);
     return past < short_of ? &grid->ranges[before - 1] : after;
 }

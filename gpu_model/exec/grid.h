@@ -14,7 +14,8 @@ typedef struct cw_range {
 
 typedef struct cw_strays cw_strays;
 
-// Host memory that kernels may touch: its addresses, and the physical one of the first.
+// The host's or another GPU's memory that kernels may touch: its addresses, and the physical one of
+// the first.
 typedef struct cw_host_range {
     cw_range span;
     uint64_t physical;
@@ -31,6 +32,7 @@ typedef struct cw_grid {
     uint64_t number;        // of launches before it
     uint64_t workspace;     // the global address of a cooperative launch's, or 0
     uint8_t *memory;        // physical address 0
+    uint64_t base;          // its global address
     const cw_range *ranges; // ascending
     size_t range_count;
     const cw_host_range *host_ranges; // likewise

@@ -9,6 +9,7 @@
 enum { LINE_SHIFT = 7 };
 
 _Static_assert((uint32_t)CW_DEVICE_BASE == 0, "a global address and its physical one end alike");
+_Static_assert(CW_GPU_ADDRESS_BITS >= 32 + LINE_SHIFT, "a line's number leaves the GPU's out");
 
 // Splits each lane's address into its halves.
 static void add_offset(const cw_inst *inst, const cw_banks *banks, cw_words *low, cw_words *high)
@@ -84,10 +85,10 @@ static cw_range range_around(const cw_grid *grid, cw_space space, uint64_t addre
         uint64_t start = generic ? (uint64_t)cw_spaces[space].window << 32 : 0;
         return (cw_range){start, start + grid->space_bytes[space]};
     }
-    const cw_range *range = cw_grid_range_after(grid, address - CW_DEVICE_BASE);
+    const cw_range *range = cw_grid_range_after(grid, address - grid->base);
     if (!range)
         return (cw_range){0};
-    return (cw_range){range->start + CW_DEVICE_BASE, range->end + CW_DEVICE_BASE};
+    return (cw_range){range->start + grid->base, range->end + grid->base};
 }
 
 // Whether a lane that is out of bounds may go on, perhaps to another address.
@@ -217,7 +218,7 @@ bool cw_access_locate_as(cw_access *access, cw_warp *warp, const cw_inst *inst, 
 static bool find_physical(const cw_grid *grid, uint64_t address, uint64_t *physical)
 {
     const cw_range range = range_around(grid, CW_SPACE_GLOBAL, address, false);
-    *physical = address - CW_DEVICE_BASE;
+    *physical = address - grid->base;
     if (address >= range.start && address < range.end)
         return true;
     const cw_host_range *mapped = cw_grid_host_range_before(grid, address);

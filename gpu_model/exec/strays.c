@@ -19,7 +19,7 @@ static bool is_near_host_memory(const cw_grid *grid, uint64_t address)
 
 static bool shares_a_page(const cw_grid *grid, uint64_t address)
 {
-    const uint64_t page = address - address % CW_PAGE_BYTES - CW_DEVICE_BASE;
+    const uint64_t page = address - address % CW_PAGE_BYTES - grid->base;
     const cw_range *range = cw_grid_range_after(grid, page);
     return range && range->start < page + CW_PAGE_BYTES;
 }
@@ -49,14 +49,14 @@ static bool find_source(const cw_grid *grid, uint64_t address, uint64_t *source)
 {
     const cw_strays *strays = grid->strays;
     if (is_near_host_memory(grid, address)) { // what lies there is not the GPU's to read
-        *source = CW_DEVICE_BASE + strays->heap_top - CW_SECTOR_BYTES + address % CW_SECTOR_BYTES;
+        *source = grid->base + strays->heap_top - CW_SECTOR_BYTES + address % CW_SECTOR_BYTES;
         return strays->heap_top != 0;
     }
     // The heap starts on a page, so checking by page would not help a load from just before it.
-    const bool before_heap = address < CW_DEVICE_BASE;
+    const bool before_heap = address < grid->base;
     *source = address + (before_heap ? strays->heap_top : 0);
     return (strays->bounds == CW_BOUNDS_NEAR || before_heap) && is_near(grid, address) &&
-           *source - CW_DEVICE_BASE < strays->heap_top;
+           *source - grid->base < strays->heap_top;
 }
 
 bool cw_strays_admit(const cw_warp *warp, const cw_fault *load, uint64_t *address)

@@ -32,14 +32,16 @@ bool cw_texture_open(cw_texture_object *object, const cw_warp *warp, uint64_t la
     if (object->is_open && handle == object->handle)
         return true;
     const cw_grid *grid = warp->block->grid;
-    const uint64_t address = (handle - 1) * CW_HANDLE_BYTES;
+    const uint64_t number = handle - 1 - (grid->base - CW_DEVICE_BASE) / CW_HANDLE_BYTES;
+    const uint64_t address = number * CW_HANDLE_BYTES;
     object->is_open = false;
-    if (handle - 1 > UINT32_MAX || range_around(grid, address).end < address + sizeof object->is)
+    if (number > UINT32_MAX || range_around(grid, address).end < address + sizeof object->is)
         return false;
     memcpy(&object->is, grid->memory + address, sizeof object->is);
     const bool surface = inst->texture.flags & CW_TEXTURE_SURFACE;
     object->handle = handle;
-    object->memory = range_around(grid, object->is.levels[0].address - CW_DEVICE_BASE);
+    object->base = grid->base;
+    object->memory = range_around(grid, object->is.levels[0].address - grid->base);
     object->is_open = object->is.magic == (surface ? CW_SURFACE_MAGIC : CW_TEXTURE_MAGIC) &&
                       is_sound(&object->is);
     return object->is_open;

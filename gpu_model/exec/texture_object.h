@@ -9,6 +9,7 @@ typedef struct cw_texture_object {
     bool is_open;
     uint64_t handle;
     cw_range memory; // the allocation that its texels start in; empty if that has been freed
+    uint64_t base;   // the grid has the same
     cw_texture_descriptor is;
 } cw_texture_object;
 

@@ -103,7 +103,7 @@ static void add_tap(sample *s, unsigned level, int64_t x, int64_t y, int64_t z, 
     const uint64_t slice = cw_min(s->layer + face, texture->layers - 1) + (uint64_t)index[2];
     const cw_range memory = s->object->memory;
     tap->bytes = (uint8_t)cw_texel_bytes(texture->format);
-    tap->address = cw_texture_row(texture, level, (uint64_t)index[1], slice) - CW_DEVICE_BASE +
+    tap->address = cw_texture_row(texture, level, (uint64_t)index[1], slice) - s->object->base +
                    (uint64_t)index[0] * tap->bytes;
     s->failed |= tap->address < memory.start || tap->address >= memory.end ||
                  memory.end - tap->address < tap->bytes;
@@ -271,7 +271,7 @@ static bool plan_lane(cw_fetch *fetch, cw_warp *warp, cw_texture_object *object,
 static bool is_plain(cw_texture_use use, const cw_texture_object *object)
 {
     const cw_texture_descriptor *texture = &object->is;
-    const uint64_t start = texture->levels[0].address - CW_DEVICE_BASE;
+    const uint64_t start = texture->levels[0].address - object->base;
     const double bytes = (double)texture->levels[0].pitch * (texture->size[1] - 1) +
                          (double)texture->size[0] * cw_texel_bytes(texture->format);
     return use.op == CW_TEXTURE_SAMPLE && !(use.flags & ~(CW_TEXTURE_INDEXED | CW_TEXTURE_HALF)) &&
@@ -316,7 +316,7 @@ static uint32_t plan_plainly(cw_fetch *fetch, const cw_warp *warp, const cw_text
             break;
         fetch->lane[lane] = each;
         fetch->taps[fetch->tap_count++] = (cw_tap){
-            .address = cw_texture_row(texture, 0, index[1], 0) - CW_DEVICE_BASE + index[0] * bytes,
+            .address = cw_texture_row(texture, 0, index[1], 0) - object->base + index[0] * bytes,
             .bytes = bytes};
     }
     return lanes;

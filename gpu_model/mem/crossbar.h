@@ -10,6 +10,8 @@
 // Processes are numbered: the dispatcher, the partitions, the SMs.
 enum { CW_FIRST_PARTITION = 1 };
 
+enum { CW_DISPATCHER_PORTS = 2 }; // for copies, and for other GPUs
+
 static inline uint32_t cw_first_sm(const cw_config *config)
 {
     return CW_FIRST_PARTITION + (uint32_t)config->dram_channels;

@@ -49,3 +49,23 @@ unsigned cw_packet_atomic_depth(const cw_packet *packet)
         depth = cw_max(depth, ++counts[packet->atomic.offsets[i]]);
     return (unsigned)depth;
 }
+
+// The bytes of one sector that lie in [first, end) of its line.
+static uint32_t bytes_in_sector(uint64_t sector, uint64_t first, uint64_t end)
+{
+    uint64_t base = sector * CW_SECTOR_BYTES;
+    uint64_t from = cw_min(first - cw_min(first, base), CW_SECTOR_BYTES);
+    uint64_t to = cw_min(end - cw_min(end, base), CW_SECTOR_BYTES);
+    return (uint32_t)((1ULL << to) - (1ULL << from));
+}
+
+void cw_packet_cover(cw_packet *packet, uint32_t first, uint32_t bytes, const uint8_t *data)
+{
+    packet->kind = data ? CW_PACKET_WRITE : CW_PACKET_READ;
+    packet->sectors = (uint8_t)cw_sectors_between(first, first + bytes);
+    if (!data)
+        return;
+    memcpy(packet->data + first, data, bytes);
+    for (unsigned sector = 0; sector < CW_LINE_SECTORS; sector++)
+        packet->written[sector] = bytes_in_sector(sector, first, first + bytes);
+}

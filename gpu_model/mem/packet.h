@@ -65,6 +65,12 @@ static inline unsigned cw_count_sectors(unsigned sectors)
     return 0x4332322132212110ULL >> 4 * sectors & 7;
 }
 
+// The sectors of a line that [first, end) touches.
+static inline unsigned cw_sectors_between(uint64_t first, uint64_t end)
+{
+    return (1U << cw_divide_up(end, CW_SECTOR_BYTES)) - (1U << first / CW_SECTOR_BYTES);
+}
+
 // The sectors of a write that it covers completely.
 static inline unsigned cw_packet_whole_sectors(const cw_packet *packet)
 {
@@ -92,6 +98,9 @@ static inline void cw_prefetch_sectors(const uint8_t *line, unsigned sectors)
 
 // Stores the written bytes of these sectors of a write in a copy of its line.
 void cw_packet_write(const cw_packet *packet, unsigned sectors, uint8_t *line);
+
+// Makes it a write of `data` to these bytes of its line, or with NULL a read of them.
+void cw_packet_cover(cw_packet *packet, uint32_t first, uint32_t bytes, const uint8_t *data);
 
 // Does what a packet asks to the line, and leaves the answer in the packet.
 void cw_packet_perform(cw_packet *packet, uint8_t *line);

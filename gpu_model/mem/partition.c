@@ -69,7 +69,8 @@ cw_partition *cw_partition_create(const cw_config *config, uint32_t index, uint8
     partition->memory = memory;
     cw_gate_init(&partition->gate, config, process);
     partition->slice_count = slice_count;
-    size_t most_events = (config->sm_count + 1) * config->xbar_credits + config->dram_outstanding;
+    size_t most_events =
+        (config->sm_count + CW_DISPATCHER_PORTS) * config->xbar_credits + config->dram_outstanding;
     bool made = cw_process_init(process, CW_FIRST_PARTITION + index, &behaviour, most_events) &&
                 cw_channel_init(&partition->channel, config, process, index, external_dram);
     for (uint32_t i = 0; made && i < slice_count; i++)

@@ -34,7 +34,7 @@ class CommandLine(harness.TestCase):
         self.assertEqual(self.options_of("dram"), common | listener | {"stats", "clients"})
         own = {"server-key", "record-memory", "traces"}
         self.assertEqual(self.options_of("serve"), common | model | listener | own)
-        own = {"gpu", "cpu", "cpu-memory", "cpu-client", "server-key", "redirect-static"}
+        own = {"gpu", "gpus", "cpu", "cpu-memory", "cpu-client", "server-key", "redirect-static"}
         self.assertEqual(self.options_of("run"), common | model | link | own)
         own = {"server-key", "requests", "patience"}
         self.assertEqual(self.options_of("probe"), common | link | own)

@@ -33,6 +33,17 @@ void cw_gpu_report_kernel(const cw_gpu *gpu, size_t index, cw_kernel_report *rep
     report->start_cycle = 1000 * index;
 }
 
+size_t cw_gpu_started_kernels(const cw_gpu *gpu)
+{
+    return gpu->run.kernel_count;
+}
+
+bool cw_gpu_conclude_dram(cw_gpu *gpu, size_t channel, cw_dram_counters *counters)
+{
+    (void)gpu, (void)channel, (void)counters;
+    return false;
+}
+
 typedef struct fixture {
     char folder[32];
     cw_gpu gpu;
@@ -73,7 +84,7 @@ static int tear_down(void **state)
 
 static bool write_stats(fixture *f)
 {
-    return cw_stats_write(&f->options, &f->gpu, &f->facts, &f->error);
+    return cw_stats_write(&f->options, &(cw_gpu *){&f->gpu}, 1, &f->facts, &f->error);
 }
 
 static void load(fixture *f, const char *path)

@@ -3,6 +3,7 @@
 #define CW_DRIVER_ENTRY_H
 
 #include "frontend/cuda/driver/types.h"
+#include "frontend/cuda/streams.h"
 
 #include <stdatomic.h>
 
@@ -52,13 +53,14 @@ static inline cw_result cw_cu_require(bool valid)
     }
 
 // A stream that the program made belongs to a context; a default stream is the current one's.
+// The call acts on that context's GPU.
 #define CW_CU_ENTRY_ON(name, null_means, parameters, stream, call)                          \
     CW_EXPORT cw_result name parameters                                                     \
     {                                                                                       \
         const cw_handle default_stream = (null_means);                                      \
         const cw_handle given = (stream), on = given ? given : default_stream;              \
         cw_cu_need need = on > CW_STREAM_PER_THREAD ? CW_NEEDS_NO_FAULT : CW_NEEDS_CONTEXT; \
-        CW_CU_RETURN_LOCKED(need, call);                                                    \
+        CW_CU_RETURN_LOCKED(need, (cw_act_on_stream(context, on), call));                   \
     }
 
 // An entry point and its twin for the per-thread default stream. In `call`, `on` is the stream

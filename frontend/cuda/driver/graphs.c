@@ -26,7 +26,7 @@ static cw_result get_kernel(cw_context *context, cw_handle node, kernel_paramete
     cw_result result = cw_node_get_kernel(context, node, kernel ? &kernel->first : NULL);
     if (kernel && !result) {
         kernel->kern = kernel->first.func;
-        kernel->ctx = cw_cu_context_owner();
+        kernel->ctx = cw_cu_context_on(cw_node_work(context, node, CW_NODE_KERNEL)->kernel.gpu);
     }
     return result;
 }
@@ -45,7 +45,7 @@ static cw_request request_any(cw_context *context, cw_node_parameters *any)
         return request_kernel((const kernel_parameters *)&any->kernel);
     if (any && any->type == CW_NODE_COPY)
         return request_box(context, any->copy.flags ? NULL : (const void *)any->copy.copyParams);
-    return cw_request_other(any);
+    return cw_request_other(context, any);
 }
 
 static cw_cu_volume volume_of(const cw_api_transfer *transfer, uint64_t address, uint64_t pitch,

@@ -21,7 +21,7 @@ static cw_result get_attribute(cw_context *context, int *value, unsigned attribu
         (int)kernel->facts.local_bytes,
         (int)kernel->facts.registers,
         (int)kernel->facts.ptx_target,
-        (int)(10 * context->facts.major + context->facts.minor),
+        (int)(10 * cw_facts(context)->major + cw_facts(context)->minor),
         [CW_KERNEL_DYNAMIC_SHARED_LIMIT] = (int)kernel->dynamic_shared_limit,
         [CW_KERNEL_PREFERRED_CARVEOUT] = kernel->preferred_carveout,
     };
@@ -62,14 +62,14 @@ CW_CU_ENTRY(cuFuncGetAttribute, NO_FAULT, (int *value, unsigned attribute, const
 
 CW_CU_ENTRY(cuKernelGetAttribute, NO_FAULT,
     (int *value, unsigned attribute, const void *kernel, int device),
-    device ? CW_CUDA_INVALID_DEVICE : get_attribute(context, value, attribute, kernel))
+    cw_name_gpu(context, device) ? CW_CUDA_INVALID_DEVICE : get_attribute(context, value, attribute, kernel))
 
 CW_CU_ENTRY(cuFuncSetAttribute, NO_FAULT, (const void *kernel, int attribute, int value),
     cw_kernel_set_attribute(context, kernel, attribute, value))
 
 CW_CU_ENTRY(cuKernelSetAttribute, NO_FAULT,
     (int attribute, int value, const void *kernel, int device),
-    device ? CW_CUDA_INVALID_DEVICE : cw_kernel_set_attribute(context, kernel, attribute, value))
+    cw_name_gpu(context, device) ? CW_CUDA_INVALID_DEVICE : cw_kernel_set_attribute(context, kernel, attribute, value))
 
 CW_CU_ENTRY(cuFuncGetName, NO_FAULT, (const char **name, const void *kernel),
     get_name(context, name, kernel))
@@ -109,7 +109,7 @@ static cw_result get_limits(const void *kernel, int *block_threads, cw_device_fa
     cw_result refusal = cw_cu_enter(CW_NEEDS_CONTEXT, &context);
     if (refusal)
         return refusal;
-    *gpu = context->facts;
+    *gpu = *cw_facts(context);
     return cw_cu_leave(get_attribute(context, block_threads, MAX_THREADS_ATTRIBUTE, kernel));
 }
 

@@ -60,12 +60,12 @@ static cw_result describe(const cw_allocation *known, uint64_t address, unsigned
     const bool host = known && !cw_is_device_address(address), managed = cw_is_managed(known);
     cw_extent extent = known ? known->extent : (cw_extent){0};
     switch (attribute) {
-    case OWNER: return cw_cu_give_wide(to, known ? cw_cu_context_owner() : 0);
+    case OWNER: return cw_cu_give_wide(to, known ? cw_cu_context_on(known->gpu) : 0);
     case MEMORY_TYPE:
         return cw_cu_give(to, host && !managed ? CW_CU_HOST : known ? CW_CU_DEVICE : 0);
     case DEVICE_POINTER: return cw_cu_give_wide(to, known ? address : 0);
     case HOST_POINTER: return cw_cu_give_wide(to, host ? address : 0);
-    case DEVICE_ORDINAL: return cw_cu_give(to, known ? 0 : NO_DEVICE);
+    case DEVICE_ORDINAL: return cw_cu_give(to, known ? (int)known->gpu : NO_DEVICE);
     case RANGE_START: return cw_cu_give_wide(to, extent.start);
     case RANGE_SIZE: return cw_cu_give_wide(to, extent.bytes);
     case POOL: return cw_cu_give_wide(to, 0);

@@ -1,8 +1,9 @@
-// Entry points that are meant for several devices, as they behave with one.
+// Entry points about several devices.
 #include "frontend/cuda/attributes.h"
 #include "frontend/cuda/copies.h"
 #include "frontend/cuda/driver/contexts.h"
 #include "frontend/cuda/driver/entry.h"
+#include "frontend/cuda/peer_access.h"
 
 static cw_result copy(cw_context *context, uint64_t to, cw_handle to_owner, uint64_t from,
                       cw_handle from_owner, size_t bytes, cw_handle stream)
@@ -15,10 +16,15 @@ static cw_result copy(cw_context *context, uint64_t to, cw_handle to_owner, uint
     return result ? result : cw_copy(context, transfer, CW_DEVICE_TO_DEVICE);
 }
 
-static cw_result refuse_peer(cw_handle peer, cw_result refusal)
+// Contexts on one GPU are no peers.
+static cw_result set_access(cw_context *context, cw_handle peer, bool enables, unsigned flags)
 {
-    cw_result result = cw_cu_context_check(peer);
-    return result ? result : refusal;
+    const cw_result result = cw_cu_context_check(peer);
+    const int gpu = (int)cw_cu_context_gpu(peer);
+    if (result || gpu == (int)cw_acting_gpu())
+        return result ? result : enables ? CW_CUDA_PEER_UNSUPPORTED : CW_CUDA_PEER_NOT_ENABLED;
+    return enables ? cw_peer_access_enable(context, gpu, flags)
+                   : cw_peer_access_disable(context, gpu);
 }
 
 // clang-format off
@@ -32,18 +38,21 @@ CW_CU_STREAM_ENTRY(cuMemcpyPeerAsync, _ptsz,
     copy(context, to, to_owner, from, from_owner, bytes, on))
 
 CW_CU_ENTRY(cuDeviceGetPCIBusId, INIT, (char *text, int room, int device),
-    device ? CW_CUDA_INVALID_DEVICE : cw_bus_id_print(text, room))
+    cw_has_gpu(context, device) ? cw_bus_id_print((uint32_t)device, text, room)
+                                : CW_CUDA_INVALID_DEVICE)
 
 CW_CU_ENTRY(cuDeviceGetByPCIBusId, INIT, (int *device, const char *text),
-    cw_bus_id_find(device, text))
+    cw_bus_id_find(context->gpu_count, device, text))
 
-// No device is its own peer.
-CW_CU_ENTRY(cuDeviceGetP2PAttribute, INIT, (void), CW_CUDA_INVALID_DEVICE)
-CW_CU_ALIAS(cuDeviceGetP2PAtomicCapabilities, cuDeviceGetP2PAttribute)
+CW_CU_ENTRY(cuDeviceGetP2PAttribute, INIT, (int *value, unsigned attribute, int device, int peer),
+    cw_peer_attribute(context, value, attribute, device, peer))
 
-CW_CU_ENTRY(cuCtxEnablePeerAccess, CONTEXT, (cw_handle peer),
-    refuse_peer(peer, CW_CUDA_PEER_UNSUPPORTED))
+CW_CU_ENTRY(cuDeviceGetP2PAtomicCapabilities, INIT,
+    (unsigned *capabilities, const unsigned *operations, unsigned count, int device, int peer),
+    cw_peer_atomics(context, capabilities, operations, count, device, peer))
 
-CW_CU_ENTRY(cuCtxDisablePeerAccess, CONTEXT, (cw_handle peer),
-    refuse_peer(peer, CW_CUDA_PEER_NOT_ENABLED))
+CW_CU_ENTRY(cuCtxEnablePeerAccess, CONTEXT, (cw_handle peer, unsigned flags),
+    set_access(context, peer, true, flags))
+
+CW_CU_ENTRY(cuCtxDisablePeerAccess, CONTEXT, (cw_handle peer), set_access(context, peer, false, 0))
 // clang-format on

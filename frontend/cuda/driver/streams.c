@@ -3,25 +3,13 @@
 #include "frontend/cuda/driver/entry.h"
 #include "frontend/cuda/stream_entries.h"
 
-static cw_result check_stream(cw_context *context, cw_handle stream)
-{
-    unsigned flags;
-    return cw_stream_flags(context, stream, &flags);
-}
-
-static cw_result give_device(cw_context *context, cw_handle stream, int *answer)
-{
-    cw_result result = check_stream(context, stream);
-    return result ? result : cw_cu_give(answer, 0);
-}
-
 static cw_result give_owner(cw_context *context, cw_handle stream, cw_handle *owner,
                             cw_handle *green_context)
 {
-    cw_result result = check_stream(context, stream);
+    cw_result result = cw_act_on_stream(context, stream);
     if (green_context)
         *green_context = 0;
-    return result ? result : cw_cu_give_wide(owner, cw_cu_context_owner());
+    return result ? result : cw_cu_give_wide(owner, cw_cu_context_on(cw_acting_gpu()));
 }
 
 static cw_result give_priority_range(int *least, int *greatest)
@@ -61,7 +49,7 @@ CW_CU_STREAM_ENTRY(cuStreamGetFlags, _ptsz, (cw_handle stream, unsigned *flags),
 CW_STREAM_ENTRIES(X, on)
 
 CW_CU_STREAM_ENTRY(cuStreamGetDevice, _ptsz, (cw_handle stream, int *device), stream,
-    give_device(context, on, device))
+    cw_stream_device(context, on, device))
 
 CW_CU_STREAM_ENTRY(cuStreamGetCtx, _ptsz, (cw_handle stream, cw_handle *owner), stream,
     give_owner(context, on, owner, NULL))

@@ -2,6 +2,7 @@
 #include "frontend/cuda/driver/textures.h"
 
 #include "frontend/cuda/driver/entry.h"
+#include "frontend/cuda/process.h"
 #include "frontend/cuda/texture_limits.h"
 
 #include <string.h>
@@ -180,7 +181,8 @@ static cw_result create_surface(cw_context *context, uint64_t *handle, const cw_
 static cw_result give_linear_limit(uint64_t *texels, cw_cu_format given, int device)
 {
     cw_texel_format format;
-    cw_result result = device ? CW_CUDA_INVALID_DEVICE : read_format(given, &format);
+    cw_result result =
+        cw_process_has_gpu(device) ? read_format(given, &format) : CW_CUDA_INVALID_DEVICE;
     return result ? result : cw_cu_give_wide(texels, CW_MAX_LINEAR_TEXELS);
 }
 

@@ -5,12 +5,12 @@
 
 enum { RECOMMENDED_GRANULARITY = 1 };
 
-static cw_result give_granularity(size_t *bytes, const cw_physical_properties *properties,
-                                  unsigned option)
+static cw_result give_granularity(const cw_context *context, size_t *bytes,
+                                  const cw_physical_properties *properties, unsigned option)
 {
     if (!properties || option > RECOMMENDED_GRANULARITY)
         return CW_CUDA_INVALID_VALUE;
-    cw_result result = cw_location_check(&properties->class_of.location);
+    cw_result result = cw_location_check(context, &properties->class_of.location);
     return result ? result : cw_cu_give_wide(bytes, CW_MAPPING_GRANULE);
 }
 
@@ -19,7 +19,7 @@ static cw_result give_granularity(size_t *bytes, const cw_physical_properties *p
 // clang-format off
 CW_CU_ENTRY(cuMemGetAllocationGranularity, INIT,
     (size_t *bytes, const cw_physical_properties *properties, unsigned option),
-    give_granularity(bytes, properties, option))
+    give_granularity(context, bytes, properties, option))
 
 // The address that is asked for is only a hint.
 CW_CU_ENTRY(cuMemAddressReserve, NO_FAULT,

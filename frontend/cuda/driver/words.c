@@ -4,6 +4,7 @@
 
 #include "frontend/cuda/callbacks.h"
 #include "frontend/cuda/copies.h"
+#include "frontend/cuda/detours.h"
 #include "frontend/cuda/driver/entry.h"
 #include "frontend/cuda/memory.h"
 
@@ -13,9 +14,10 @@ static cw_result prepare(cw_context *context, cw_handle stream, cw_word_test wor
                          cw_host_command *place)
 {
     const cw_allocation *allocation = cw_allocation_at(context, word.address);
-    const bool is_memory = allocation
-                               ? cw_extent_holds(allocation->extent, word.address, word.bytes)
-                               : cw_is_device_address(word.address);
+    const bool is_memory =
+        allocation
+            ? cw_extent_holds(allocation->extent, word.address, word.bytes)
+            : cw_is_device_address(word.address) && cw_gpu_at(word.address) < context->gpu_count;
     if (!is_memory || word.address % word.bytes)
         return CW_CUDA_INVALID_VALUE;
     return cw_stream_address(context, stream, place);
@@ -40,7 +42,8 @@ static cw_result wait_word(cw_context *context, cw_handle stream, cw_word_test w
     command.bytes = word.bytes;
     command.handle = word.comparison;
     command.value = word.value;
-    return cw_queue_call(&context->queue, command);
+    cw_detour_post(&context->queue, command, cw_gpu_at(word.address), (cw_attachment){0});
+    return cw_queue_settle(&context->queue);
 }
 
 static cw_result write_word(cw_context *context, cw_handle stream, cw_word_test word)

@@ -77,6 +77,7 @@ static bool makes_way(cw_node *node, void *allocation_node)
         return false;
     const cw_graph_block *block = node->work.memory.block;
     return block->owner == node->graph->handle.start && block->freed_by == node->handle.start &&
+           cw_gpu_at(block->extent.start) == cw_acting_gpu() &&
            block->extent.bytes >= ((const cw_node *)allocation_node)->work.memory.bytes;
 }
 
@@ -198,7 +199,7 @@ static uint64_t *high_mark(cw_graph_state *state, int attribute)
 
 cw_result cw_graph_memory_get(cw_context *context, int device, int attribute, uint64_t *value)
 {
-    if (device)
+    if (!cw_has_gpu(context, device))
         return CW_CUDA_INVALID_DEVICE;
     if (!value || attribute < USED_NOW || attribute > RESERVED_MOST)
         return CW_CUDA_INVALID_VALUE;
@@ -209,7 +210,7 @@ cw_result cw_graph_memory_get(cw_context *context, int device, int attribute, ui
 
 cw_result cw_graph_memory_set(cw_context *context, int device, int attribute, const uint64_t *value)
 {
-    if (device)
+    if (!cw_has_gpu(context, device))
         return CW_CUDA_INVALID_DEVICE;
     uint64_t *most = high_mark(&context->graph, attribute);
     if (!most || !value || *value)
@@ -220,7 +221,7 @@ cw_result cw_graph_memory_set(cw_context *context, int device, int attribute, co
 
 cw_result cw_graph_memory_trim(cw_context *context, int device)
 {
-    if (device)
+    if (!cw_has_gpu(context, device))
         return CW_CUDA_INVALID_DEVICE;
     for (cw_graph_block *block = context->graph.first_block; block; block = block->next)
         if (!block->live && cw_queue_is_done(&context->queue, block->launch))

@@ -177,7 +177,7 @@ static cw_result refuse_where(cw_context *context, bool (*forbids)(const cw_capt
 
 cw_result cw_capture_check_stream(cw_context *context, uint64_t stream_number)
 {
-    if (stream_number == 0)
+    if (!cw_own_stream_number(stream_number))
         return refuse_where(context, cw_capture_blocks_legacy, CW_CUDA_CAPTURE_IMPLICIT);
     const cw_strand *strand = cw_strand_numbered(context, stream_number);
     if (!strand)

@@ -136,7 +136,7 @@
     CW_EVENT_NODE_ENTRIES(EventRecord, CW_NODE_RECORD) \
     CW_EVENT_NODE_ENTRIES(EventWait, CW_NODE_WAIT) \
     \
-    CW_ADD_NODE_ENTRY(GraphAddMemAllocNode, cw_request_allocation(wanted), \
+    CW_ADD_NODE_ENTRY(GraphAddMemAllocNode, cw_request_allocation(context, wanted), \
         cw_allocation_parameters *wanted) \
     GRAPH_ENTRY(GraphMemAllocNodeGetParams, (cw_handle node, cw_allocation_parameters *wanted), \
         cw_node_get_allocation(context, node, wanted)) \

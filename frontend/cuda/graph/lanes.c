@@ -44,35 +44,53 @@ static cw_result catch_up(cw_lanes *lanes, size_t lane, const cw_moment *moment)
     return result;
 }
 
-// A lane that will be idle at the moment, or else a new one, or else the one longest unused.
+// Gives a lane a new stream on the acting GPU, which follows the one that it had, if any.
+static cw_result renew(cw_lanes *lanes, size_t lane)
+{
+    cw_context *context = lanes->context;
+    int priority;
+    cw_handle stream;
+    cw_result result = cw_stream_priority(context, lanes->streams[0], &priority);
+    if (!result)
+        result = cw_stream_create_with_priority(context, &stream, CW_STREAM_NON_BLOCKING, priority);
+    if (result)
+        return result;
+    if (lane < lanes->count)
+        cw_stream_destroy(context, lanes->streams[lane]);
+    lanes->count += lane == lanes->count;
+    lanes->streams[lane] = stream;
+    lanes->gpus[lane] = cw_acting_gpu();
+    return cw_stream_follow(context, stream, last_in(lanes, lane));
+}
+
+// A lane of the acting GPU that will be idle at the moment, or else a new one, or else the one
+// longest unused.
 static cw_result choose(cw_lanes *lanes, const cw_moment *moment, size_t *lane)
 {
-    size_t oldest = 0;
-    for (*lane = 0; *lane < lanes->count; ++*lane) {
+    const uint32_t gpu = cw_acting_gpu();
+    size_t oldest = lanes->gpus[0] != gpu; // the program's own stream cannot move
+    for (*lane = oldest; *lane < lanes->count; ++*lane) {
         uint64_t last = last_in(lanes, *lane);
-        if (moment->after[*lane] == last || cw_queue_is_done(&lanes->context->queue, last))
+        if (lanes->gpus[*lane] == gpu &&
+            (moment->after[*lane] == last || cw_queue_is_done(&lanes->context->queue, last)))
             return CW_CUDA_SUCCESS;
         if (last < last_in(lanes, oldest))
             oldest = *lane;
     }
-    if (lanes->count == CW_GRAPH_LANES) {
-        *lane = oldest;
-        return CW_CUDA_SUCCESS;
-    }
-    int priority;
-    cw_result result = cw_stream_priority(lanes->context, lanes->streams[0], &priority);
-    if (!result)
-        result = cw_stream_create_with_priority(lanes->context, &lanes->streams[*lane],
-                                                CW_STREAM_NON_BLOCKING, priority);
-    lanes->count += !result;
-    return result;
+    if (lanes->count < CW_GRAPH_LANES)
+        return renew(lanes, *lane);
+    *lane = oldest;
+    return lanes->gpus[oldest] == gpu ? CW_CUDA_SUCCESS : renew(lanes, oldest);
 }
 
 cw_result cw_lanes_open(cw_lanes *lanes, cw_context *context, cw_handle stream, uint64_t after,
                         cw_moment *start)
 {
     *lanes = (cw_lanes){.context = context, .count = 1, .streams = {stream}};
-    cw_result result = cw_stream_follow(context, stream, after);
+    cw_result result = cw_act_on_stream(context, stream);
+    lanes->gpus[0] = cw_acting_gpu();
+    if (!result)
+        result = cw_stream_follow(context, stream, after);
     if (!result)
         result = mark(lanes, 0);
     *start = lanes->ends[0];
@@ -82,6 +100,7 @@ cw_result cw_lanes_open(cw_lanes *lanes, cw_context *context, cw_handle stream, 
 cw_result cw_lanes_run(cw_lanes *lanes, const cw_work *work, cw_moment *moment, uint64_t *id)
 {
     size_t lane;
+    cw_act_on_gpu(cw_work_gpu(lanes->context, work, lanes->gpus[0]));
     cw_result result = choose(lanes, moment, &lane);
     if (!result)
         result = catch_up(lanes, lane, moment);
@@ -99,6 +118,7 @@ cw_result cw_lanes_run(cw_lanes *lanes, const cw_work *work, cw_moment *moment, 
 cw_result cw_lanes_close(cw_lanes *lanes, uint64_t *id)
 {
     cw_moment end = {0};
+    cw_act_on_gpu(lanes->gpus[0]);
     for (size_t i = 1; i < lanes->count; i++) {
         cw_moment_join(&end, &lanes->ends[i]);
         cw_stream_destroy(lanes->context, lanes->streams[i]);

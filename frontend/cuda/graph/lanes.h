@@ -9,6 +9,7 @@ typedef struct cw_lanes {
     cw_context *context;
     size_t count;
     cw_handle streams[CW_GRAPH_LANES];
+    uint32_t gpus[CW_GRAPH_LANES];
     cw_moment ends[CW_GRAPH_LANES]; // when each will have done all that it has been given
 } cw_lanes;
 

@@ -44,13 +44,18 @@ cw_request cw_request_host(const cw_host_parameters *parameters)
     return (cw_request){.work = {CW_NODE_HOST, .host = call}};
 }
 
-cw_request cw_request_allocation(cw_allocation_parameters *parameters)
+cw_request cw_request_allocation(const cw_context *context, cw_allocation_parameters *parameters)
 {
+    static atomic_bool said;
     if (!parameters || (parameters->accessDescCount && !parameters->accessDescs))
         return invalid;
-    cw_result refusal = cw_memory_class_check(&parameters->poolProps.class_of);
-    for (size_t i = 0; i < parameters->accessDescCount && !refusal; i++)
-        refusal = cw_location_check(&parameters->accessDescs[i].location);
+    cw_result refusal = cw_memory_class_check(context, &parameters->poolProps.class_of);
+    for (size_t i = 0; i < parameters->accessDescCount && !refusal; i++) {
+        const uint32_t owner = cw_acting_gpu();
+        refusal = cw_location_check(context, &parameters->accessDescs[i].location);
+        if (!refusal && cw_acting_gpu() != owner)
+            refusal = cw_unsupported("access by another GPU to a graph's allocation", &said);
+    }
     return (cw_request){.refusal = refusal,
                         .work = {CW_NODE_ALLOCATE, .memory.bytes = parameters->bytesize},
                         .address_out = &parameters->dptr};
@@ -97,7 +102,7 @@ static cw_request request_conditional(cw_conditional_parameters *parameters)
         .bodies_out = &parameters->phGraph_out};
 }
 
-cw_request cw_request_other(cw_node_parameters *parameters)
+cw_request cw_request_other(const cw_context *context, cw_node_parameters *parameters)
 {
     static atomic_bool said;
     switch (parameters ? parameters->type : -1) {
@@ -107,7 +112,7 @@ cw_request cw_request_other(cw_node_parameters *parameters)
     case CW_NODE_EMPTY: return (cw_request){.work.type = CW_NODE_EMPTY};
     case CW_NODE_WAIT: return cw_request_event(CW_NODE_WAIT, parameters->event);
     case CW_NODE_RECORD: return cw_request_event(CW_NODE_RECORD, parameters->event);
-    case CW_NODE_ALLOCATE: return cw_request_allocation(&parameters->allocation);
+    case CW_NODE_ALLOCATE: return cw_request_allocation(context, &parameters->allocation);
     case CW_NODE_FREE: return cw_request_free(parameters->freed);
     case CW_NODE_CONDITIONAL: return request_conditional(&parameters->conditional);
     case SIGNAL_SEMAPHORES:

@@ -75,7 +75,7 @@ typedef struct cw_node_parameters {
 cw_request cw_request_kernel(const cw_kernel_parameters *parameters);
 cw_request cw_request_fill(const cw_fill_parameters *parameters);
 cw_request cw_request_host(const cw_host_parameters *parameters);
-cw_request cw_request_allocation(cw_allocation_parameters *parameters);
+cw_request cw_request_allocation(const cw_context *context, cw_allocation_parameters *parameters);
 cw_request cw_request_free(uint64_t address);
 cw_request cw_request_child(cw_handle graph);
 cw_request cw_request_event(cw_node_type type, cw_handle event);
@@ -85,7 +85,7 @@ cw_request cw_request_copy(cw_api_transfer transfer, cw_direction direction, con
                            size_t wording_bytes);
 
 // For any type but a kernel or a copy.
-cw_request cw_request_other(cw_node_parameters *parameters);
+cw_request cw_request_other(const cw_context *context, cw_node_parameters *parameters);
 
 cw_result cw_node_get_kernel(cw_context *context, cw_handle node, cw_kernel_parameters *parameters);
 cw_result cw_node_get_fill(cw_context *context, cw_handle node, cw_fill_parameters *parameters);

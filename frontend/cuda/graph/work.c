@@ -11,7 +11,7 @@ static bool is_within(const cw_context *context, cw_dim3 size, cw_attribute larg
 {
     const unsigned axes[] = {size.x, size.y, size.z};
     for (unsigned i = 0; i < CW_COUNT_OF(axes); i++)
-        if (!axes[i] || axes[i] > (unsigned)cw_attribute_value(&context->facts, largest_x + i))
+        if (!axes[i] || axes[i] > (unsigned)cw_attribute_value(cw_facts(context), largest_x + i))
             return false;
     return true;
 }
@@ -53,6 +53,7 @@ static cw_result make_kernel(cw_context *context, cw_kernel_work *work, const cw
 {
     cw_code_entry *kernel;
     void **unpacked = NULL;
+    work->gpu = cw_acting_gpu();
     cw_result result = cw_kernel_find(context, work->key, &kernel);
     if (!result)
         result = check_shape(context, kernel, &work->shape);
@@ -155,6 +156,13 @@ static cw_result start_kernel(cw_context *context, const cw_kernel_work *kernel,
                                .has_window = true,
                                .window = kernel->attributes.access_policy};
     return cw_kernel_launch_as(context, kernel->key, shape, kernel->arguments, manner);
+}
+
+uint32_t cw_work_gpu(const cw_context *context, const cw_work *work, uint32_t otherwise)
+{
+    if (work->type == CW_NODE_RECORD)
+        return cw_event_gpu(context, work->event);
+    return work->type == CW_NODE_KERNEL ? work->kernel.gpu : otherwise;
 }
 
 cw_result cw_work_start(cw_context *context, const cw_work *work, cw_handle stream)

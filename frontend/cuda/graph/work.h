@@ -66,6 +66,7 @@ typedef struct cw_kernel_work {
     size_t argument_count, allocated_bytes;
     cw_node_attributes attributes;
     bool uses_priority; // its own, and not its stream's
+    uint32_t gpu;
 } cw_kernel_work;
 
 enum { CW_COPY_WORDING_BYTES = 200 };
@@ -130,6 +131,9 @@ cw_result cw_work_make(cw_context *context, cw_work *work, const cw_request *req
 // False, with nothing to release, if there is no memory.
 bool cw_work_copy(cw_work *to, const cw_work *from);
 void cw_work_release(cw_work *work);
+
+// The GPU in whose stream it has to be; for work that any will do for, `otherwise`.
+uint32_t cw_work_gpu(const cw_context *context, const cw_work *work, uint32_t otherwise);
 
 // Puts a kernel, copy, fill, host function or event operation in a stream.
 cw_result cw_work_start(cw_context *context, const cw_work *work, cw_handle stream);

@@ -66,7 +66,7 @@ static cw_result copy_3d_peer(cw_context *context, const cw_peer_copy_3d *copy, 
 {
     if (!copy)
         return CW_CUDA_INVALID_VALUE;
-    if (copy->srcDevice || copy->dstDevice)
+    if (!cw_has_gpu(context, copy->srcDevice) || !cw_has_gpu(context, copy->dstDevice))
         return CW_CUDA_INVALID_DEVICE;
     return copy_3d(context, &(cw_copy_3d){copy->src, copy->dst, copy->extent, CW_DEVICE_TO_DEVICE},
                    stream, async);

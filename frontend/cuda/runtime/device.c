@@ -1,4 +1,4 @@
-// Entry points about the device as a whole. There is one, numbered 0.
+// Entry points about the device as a whole.
 #include "frontend/cuda/attributes.h"
 #include "frontend/cuda/runtime/entry.h"
 
@@ -32,17 +32,19 @@ CW_EXPORT cw_result cudaDriverGetVersion(int *version)
 
 CW_EXPORT cw_result cudaGetDeviceCount(int *count)
 {
-    return give(count, 1);
+    return give(count, (int)cw_process_gpu_count());
 }
 
 CW_EXPORT cw_result cudaGetDevice(int *device)
 {
-    return give(device, 0);
+    return give(device, (int)cw_chosen_gpu());
 }
 
 CW_EXPORT cw_result cudaSetDevice(int device)
 {
-    return require(device == 0, CW_CUDA_INVALID_DEVICE);
+    if (cw_process_has_gpu(device))
+        cw_choose_gpu((uint32_t)device);
+    return require(cw_process_has_gpu(device), CW_CUDA_INVALID_DEVICE);
 }
 
 CW_EXPORT cw_result cudaChooseDevice(int *device, const cw_device_properties *wanted)
@@ -52,7 +54,9 @@ CW_EXPORT cw_result cudaChooseDevice(int *device, const cw_device_properties *wa
 
 CW_EXPORT cw_result cudaDeviceCanAccessPeer(int *can, int device, int peer)
 {
-    return device || peer ? cw_runtime_note(CW_CUDA_INVALID_DEVICE) : give(can, false);
+    return cw_process_has_gpu(device) && cw_process_has_gpu(peer)
+               ? give(can, device != peer)
+               : cw_runtime_note(CW_CUDA_INVALID_DEVICE);
 }
 
 // Hints that the model does not follow.
@@ -93,24 +97,27 @@ static cw_result describe(const cw_context *context, cw_device_properties *prope
 {
     if (!properties)
         return CW_CUDA_INVALID_VALUE;
-    *properties = (cw_device_properties){.totalGlobalMem = context->facts.memory_bytes};
-    memcpy(properties->name, context->name, sizeof context->name);
+    *properties = (cw_device_properties){.totalGlobalMem = cw_facts(context)->memory_bytes};
+    memcpy(properties->name, cw_gpu_of(context)->name, sizeof cw_gpu_of(context)->name);
 #define X(member, attribute) \
-    properties->member = cw_attribute_value(&context->facts, CW_ATTRIBUTE_##attribute);
+    properties->member = cw_attribute_value(cw_facts(context), CW_ATTRIBUTE_##attribute);
     CW_PROPERTIES(X)
 #undef X
+    cw_uuid_of(cw_acting_gpu(), properties->uuid);
     return CW_CUDA_SUCCESS;
 }
 
 CW_EXPORT cw_result cudaGetDeviceProperties(cw_device_properties *properties, int device)
 {
-    CW_RETURN_LOCKED(device ? CW_CUDA_INVALID_DEVICE : describe(context, properties));
+    CW_RETURN_LOCKED(cw_name_gpu(context, device) ? CW_CUDA_INVALID_DEVICE
+                                                  : describe(context, properties));
 }
 
 CW_EXPORT cw_result cudaDeviceGetAttribute(int *value, int attribute, int device)
 {
-    CW_RETURN_LOCKED(device ? CW_CUDA_INVALID_DEVICE
-                            : cw_attribute_get(&context->facts, attribute, value));
+    CW_RETURN_LOCKED(cw_name_gpu(context, device)
+                         ? CW_CUDA_INVALID_DEVICE
+                         : cw_attribute_get(cw_facts(context), attribute, value));
 }
 
 // The flags choose how a host thread waits, which takes no simulated time.
@@ -118,7 +125,7 @@ static cw_result set_flags(cw_context *context, unsigned flags)
 {
     if (flags > DEVICE_FLAGS || __builtin_popcount(flags & SCHEDULE_FLAGS) > 1)
         return CW_CUDA_INVALID_VALUE;
-    context->device_flags = flags;
+    cw_gpu_of(context)->device_flags = flags;
     return CW_CUDA_SUCCESS;
 }
 
@@ -131,14 +138,14 @@ static cw_result initialize(cw_context *context, unsigned device_flags, unsigned
 
 // clang-format off
 CW_ENTRY(cudaSetDeviceFlags, (unsigned flags), set_flags(context, flags))
-CW_ENTRY(cudaGetDeviceFlags, (int *flags), give(flags, (int)context->device_flags))
+CW_ENTRY(cudaGetDeviceFlags, (int *flags), give(flags, (int)cw_gpu_of(context)->device_flags))
 CW_ENTRY(cudaDeviceSetCacheConfig, (unsigned wish), cw_context_prefer_cache(context, wish))
-CW_ENTRY(cudaDeviceGetCacheConfig, (int *wish), give(wish, (int)context->cache_preference))
+CW_ENTRY(cudaDeviceGetCacheConfig, (int *wish), give(wish, (int)cw_gpu_of(context)->cache_preference))
 CW_ENTRY(cudaDeviceGetLimit, (size_t *value, cw_limit limit), cw_limit_get(context, limit, value))
 CW_ENTRY(cudaDeviceSetLimit, (cw_limit limit, size_t value), cw_limit_set(context, limit, value))
 CW_ENTRY(cudaDeviceSynchronize, (void), cw_context_synchronize(context))
 CW_ENTRY(cudaCtxResetPersistingL2Cache, (void), cw_context_reset_persisting(context))
 
 CW_ENTRY(cudaInitDevice, (int device, unsigned device_flags, unsigned flags),
-    device ? CW_CUDA_INVALID_DEVICE : initialize(context, device_flags, flags))
+    cw_name_gpu(context, device) ? CW_CUDA_INVALID_DEVICE : initialize(context, device_flags, flags))
 // clang-format on

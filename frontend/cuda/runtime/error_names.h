@@ -23,7 +23,7 @@
     X(UnsupportedPtxVersion, 222) X(JitCompilationDisabled, 223) X(UnsupportedExecAffinity, 224) \
     X(UnsupportedDevSideSync, 225) X(Contained, 226) X(InvalidSource, 300) \
     X(SharedObjectSymbolNotFound, 302) X(SharedObjectInitFailed, 303) X(LaunchTimeout, 702) \
-    X(LaunchIncompatibleTexturing, 703) X(PeerAccessAlreadyEnabled, 704) \
+    X(LaunchIncompatibleTexturing, 703) \
     X(SetOnActiveProcess, 708) X(TooManyPeers, 711) X(HardwareStackError, 714) \
     X(IllegalInstruction, 715) X(InvalidAddressSpace, 717) X(InvalidPc, 718) \
     X(TensorMemoryLeak, 721) X(SystemNotReady, 802) X(SystemDriverMismatch, 803) \

@@ -34,7 +34,7 @@ static cw_request request_any(cw_context *context, cw_node_parameters *any)
         return cw_request_kernel(&any->kernel);
     if (any && any->type == CW_NODE_COPY)
         return request_box(context, any->copy.flags ? NULL : (const void *)any->copy.copyParams);
-    return cw_request_other(any);
+    return cw_request_other(context, any);
 }
 
 static cw_copy_3d_side side_of(const cw_api_transfer *transfer, uint64_t address, uint64_t pitch,

@@ -75,7 +75,7 @@ static cw_result get_attributes(cw_context *context, cw_function_attributes *att
         .maxThreadsPerBlock = (int)facts->max_threads,
         .numRegs = (int)facts->registers,
         .ptxVersion = (int)facts->ptx_target, // CUDA means the architecture, not the ISA's version
-        .binaryVersion = (int)(10 * context->facts.major + context->facts.minor),
+        .binaryVersion = (int)(10 * cw_facts(context)->major + cw_facts(context)->minor),
         .maxDynamicSharedSizeBytes = (int)kernel->dynamic_shared_limit,
         .preferredShmemCarveout = kernel->preferred_carveout,
     };
@@ -118,7 +118,7 @@ CW_ENTRY(cudaFuncGetParamInfo, (const void *kernel, size_t index, size_t *offset
     cw_kernel_parameter(context, kernel, index, offset, bytes))
 
 CW_ENTRY(cudaKernelSetAttributeForDevice, (const void *kernel, int attribute, int value, int device),
-    device ? CW_CUDA_INVALID_DEVICE : cw_kernel_set_attribute(context, kernel, attribute, value))
+    cw_name_gpu(context, device) ? CW_CUDA_INVALID_DEVICE : cw_kernel_set_attribute(context, kernel, attribute, value))
 
 CW_ENTRY(cudaOccupancyAvailableDynamicSMemPerBlock,
     (size_t *shared_bytes, const void *kernel, int blocks, int threads),

@@ -15,10 +15,12 @@ static cw_result describe_pointer(const cw_context *context, cw_pointer_attribut
         *attributes = (cw_pointer_attributes){
             .type = CW_MEMORY_UNREGISTERED, .device = NO_DEVICE, .hostPointer = pointer};
     else if (cw_is_device_address((uintptr_t)pointer))
-        *attributes = (cw_pointer_attributes){.type = CW_MEMORY_DEVICE, .devicePointer = pointer};
+        *attributes = (cw_pointer_attributes){
+            .type = CW_MEMORY_DEVICE, .device = (int)known->gpu, .devicePointer = pointer};
     else
         *attributes = (cw_pointer_attributes){.type = cw_is_managed(known) ? CW_MEMORY_MANAGED
                                                                            : CW_MEMORY_HOST,
+                                              .device = (int)known->gpu,
                                               .devicePointer = pointer,
                                               .hostPointer = pointer};
     return CW_CUDA_SUCCESS;

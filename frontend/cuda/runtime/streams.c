@@ -2,15 +2,6 @@
 #include "frontend/cuda/runtime/entry.h"
 #include "frontend/cuda/stream_entries.h"
 
-static cw_result give_device(cw_context *context, cw_handle stream, int *answer)
-{
-    unsigned flags;
-    if (!answer)
-        return CW_CUDA_INVALID_VALUE;
-    *answer = 0;
-    return cw_stream_flags(context, stream, &flags);
-}
-
 CW_EXPORT cw_result cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
 {
     cw_priority_range(least, greatest);
@@ -47,7 +38,7 @@ CW_STREAM_ENTRY(cudaStreamGetFlags, _ptsz, (cw_handle stream, unsigned *flags),
 CW_STREAM_ENTRIES(X, ON(stream))
 
 CW_STREAM_ENTRY(cudaStreamGetDevice, _ptsz, (cw_handle stream, int *device),
-    give_device(context, ON(stream), device))
+    cw_stream_device(context, ON(stream), device))
 
 CW_ENTRY(cudaEventCreate, (cw_handle *event),
     cw_event_create(context, event, 0))

@@ -126,7 +126,7 @@ static cw_result give_sampling(cw_sampling *to, const cw_texture *texture)
 static cw_result give_linear_limit(size_t *texels, const cw_channel_format *channels, int device)
 {
     cw_texel_format format;
-    if (device)
+    if (!cw_process_has_gpu(device))
         return CW_CUDA_INVALID_DEVICE;
     cw_result result = texels ? read_format(channels, &format) : CW_CUDA_INVALID_VALUE;
     if (!result)

@@ -19,7 +19,7 @@ enum { CW_WRAPPER_MAGIC = 0x466243B1, CW_WRAPPER_WHOLE_PROGRAM = 1 };
 // cudaDeviceProp. The unnamed stretches describe features that are absent, and stay 0.
 typedef struct cw_device_properties {
     char name[256];
-    char identifiers[32];
+    char uuid[16], local_identifiers[16];
     size_t totalGlobalMem, sharedMemPerBlock;
     int regsPerBlock, warpSize;
     size_t memPitch;
@@ -37,7 +37,7 @@ typedef struct cw_device_properties {
     int maxSurface2DLayered[3], maxSurfaceCubemap, maxSurfaceCubemapLayered[2];
     size_t surfaceAlignment;
     int concurrentKernels;
-    int ecc_and_bus[5];
+    int ECCEnabled, pciBusID, pciDeviceID, pciDomainID, tccDriver;
     int asyncEngineCount, unifiedAddressing, memoryBusWidth, l2CacheSize;
     int persistingL2CacheMaxSize;
     int maxThreadsPerMultiProcessor;
@@ -66,6 +66,7 @@ typedef struct cw_device_properties {
     CW_TEXTURE_LIMITS(CW_LIMIT_AS_PROPERTY, X)              \
     X(sharedMemPerBlock, BLOCK_SHARED)                      \
     X(regsPerBlock, BLOCK_REGISTERS)                        \
+    X(pciBusID, BUS)                                        \
     X(warpSize, WARP_SIZE)                                  \
     X(memPitch, PITCH)                                      \
     X(maxThreadsPerBlock, BLOCK_THREADS)                    \
