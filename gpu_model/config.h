@@ -125,6 +125,7 @@
     X(dram_rfc, "dram.rfc", CYCLES, 1, 100000, "time for which a refresh holds its bank or banks") \
     X(host_latency_ps, "host.latency", TIME, 1, 1000000000, "host link, one way; at least a core cycle") \
     X(host_bandwidth, "host.bandwidth", BANDWIDTH, 1000000, 100000000000000, "host link, each direction") \
+    X(host_write_bytes, "host.write_size", BYTES, 4 * CW_KIB, CW_MIB, "a copy to the host reaches it in parts of this size, each as the link has carried it") \
     X(nvlink_latency_ps, "nvlink.latency", TIME, 2, 1000000000, "from one GPU to another, one way; at least two core cycles") \
     X(nvlink_bandwidth, "nvlink.bandwidth", BANDWIDTH, 1000000, 100000000000000, "out of a GPU, and into it, headers included") \
     X(nvlink_header_bytes, "nvlink.header_size", BYTES, 1, CW_KIB, "of each packet there") \

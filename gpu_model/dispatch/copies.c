@@ -137,14 +137,50 @@ static void move_at_once(cw_dispatcher *dispatcher, cw_copy_engine *engine)
         cw_copies_leave_in_l2(dispatcher, to.address + run.offset, run.bytes);
 }
 
+// The end of the next part that goes to the host before the piece's last, or 0 if there is none.
+static uint64_t early_part_end(const cw_dispatcher *dispatcher, const cw_copy_engine *engine)
+{
+    const uint64_t end = dispatcher->copies.written_bytes + dispatcher->config->host_write_bytes;
+    return kind_of(engine) == CW_COMMAND_COPY_TO_HOST && end < engine->piece_bytes ? end : 0;
+}
+
+static void write_to_host(cw_dispatcher *dispatcher, const cw_copy_engine *engine, uint64_t end)
+{
+    const cw_host_command *command = &engine->task->command;
+    const uint64_t first = dispatcher->copies.written_bytes;
+    dispatcher->copies.written_bytes = end;
+    cw_dispatcher_notify(
+        dispatcher, (cw_host_notice){.kind = CW_NOTICE_WRITE,
+                                     .id = command->id,
+                                     .address = command->host_address + engine->done_bytes + first,
+                                     .bytes = end - first,
+                                     .data = engine->buffer + first,
+                                     .data_bytes = end - first});
+}
+
+static uint32_t *packets_of_part(cw_dispatcher *dispatcher, uint64_t offset)
+{
+    return &dispatcher->copies.part_packets[offset / dispatcher->config->host_write_bytes];
+}
+
+static void write_parts_that_are_read(cw_dispatcher *dispatcher, const cw_copy_engine *engine)
+{
+    for (uint64_t end; (end = early_part_end(dispatcher, engine)) && end <= engine->sent_bytes &&
+                       !*packets_of_part(dispatcher, end - 1) &&
+                       carried_ps(engine, end) <= cw_clock_ps(dispatcher->clock, dispatcher->now);)
+        write_to_host(dispatcher, engine, end);
+}
+
 static void enter(const cw_dispatcher *dispatcher, cw_copy_engine *engine, cw_copy_phase phase)
 {
     engine->phase = phase;
     engine->sent_bytes = 0;
     engine->next_cycle = dispatcher->now;
-    if (phase == CW_COPY_FINISHING)
-        engine->next_cycle =
-            cw_max(dispatcher->now, cw_clock_cycle(dispatcher->clock, piece_end_ps(engine)));
+    if (phase != CW_COPY_FINISHING)
+        return;
+    const uint64_t part_end = early_part_end(dispatcher, engine);
+    const cw_time due_ps = part_end ? carried_ps(engine, part_end) : piece_end_ps(engine);
+    engine->next_cycle = cw_max(dispatcher->now, cw_clock_cycle(dispatcher->clock, due_ps));
 }
 
 static bool is_alone(const cw_dispatcher *dispatcher)
@@ -161,9 +197,15 @@ bool cw_copies_move_at_once(const cw_dispatcher *dispatcher)
 // Call once the piece's data, if it comes from the host, is here.
 static void move_piece(cw_dispatcher *dispatcher, cw_copy_engine *engine)
 {
-    // A later piece starts when the one before it ends, as if it had been asked for in time.
-    if (engine->done_bytes == 0)
-        engine->start_ps = cw_clock_ps(dispatcher->clock, dispatcher->now);
+    // A later piece starts when the one before it ends, as if it had been asked for in time. The
+    // first starts when the host's first byte could be here, so the time that a host takes to read
+    // its memory overlaps the link's.
+    if (engine->done_bytes == 0) {
+        const cw_time cycle = kind_of(engine) == CW_COMMAND_COPY_TO_DEVICE
+                                  ? cw_min(dispatcher->now, dispatcher->copies.prompt_cycle)
+                                  : dispatcher->now;
+        engine->start_ps = cw_clock_ps(dispatcher->clock, cycle);
+    }
     if (cw_copies_move_at_once(dispatcher)) {
         move_at_once(dispatcher, engine);
         enter(dispatcher, engine, CW_COPY_FINISHING);
@@ -203,6 +245,8 @@ static void begin_piece(cw_dispatcher *dispatcher, cw_copy_engine *engine)
     if (command->kind == CW_COMMAND_FILL && engine->done_bytes == 0)
         cw_repeat_value(engine->buffer, engine->piece_bytes, command->value,
                         command->value_bytes ? command->value_bytes : 1);
+    if (command->kind == CW_COMMAND_COPY_TO_HOST)
+        dispatcher->copies.written_bytes = 0;
     if (command->kind != CW_COMMAND_COPY_TO_DEVICE) {
         move_piece(dispatcher, engine);
         return;
@@ -211,6 +255,9 @@ static void begin_piece(cw_dispatcher *dispatcher, cw_copy_engine *engine)
     copies->asked_id = command->id;
     copies->asked_address = command->host_address + engine->done_bytes;
     copies->asked_bytes = engine->piece_bytes;
+    copies->prompt_cycle =
+        cw_clock_cycle(dispatcher->clock, cw_clock_ps(dispatcher->clock, dispatcher->now) +
+                                              2 * dispatcher->config->host_latency_ps);
     cw_dispatcher_notify(dispatcher, (cw_host_notice){.kind = CW_NOTICE_READ,
                                                       .id = copies->asked_id,
                                                       .address = copies->asked_address,
@@ -242,13 +289,7 @@ static void finish_piece(cw_dispatcher *dispatcher, cw_copy_engine *engine)
                                               &counters->on_device_bytes};
     *moved[engine - dispatcher->copies.engines] += engine->piece_bytes;
     if (command->kind == CW_COMMAND_COPY_TO_HOST)
-        cw_dispatcher_notify(dispatcher,
-                             (cw_host_notice){.kind = CW_NOTICE_WRITE,
-                                              .id = command->id,
-                                              .address = command->host_address + engine->done_bytes,
-                                              .bytes = engine->piece_bytes,
-                                              .data = engine->buffer,
-                                              .data_bytes = engine->piece_bytes});
+        write_to_host(dispatcher, engine, engine->piece_bytes);
     free(engine->data);
     engine->data = NULL;
     engine->start_ps = cw_clock_ps(dispatcher->clock, dispatcher->now);
@@ -259,6 +300,17 @@ static void finish_piece(cw_dispatcher *dispatcher, cw_copy_engine *engine)
     }
     cw_dispatcher_finish(dispatcher, engine->task, dispatcher->sticky);
     take_next_task(dispatcher, engine);
+}
+
+static void finish_part(cw_dispatcher *dispatcher, cw_copy_engine *engine)
+{
+    const uint64_t end = early_part_end(dispatcher, engine);
+    if (!end) {
+        finish_piece(dispatcher, engine);
+        return;
+    }
+    write_to_host(dispatcher, engine, end);
+    enter(dispatcher, engine, CW_COPY_FINISHING);
 }
 
 static bool send_packet(cw_dispatcher *dispatcher, cw_copy_engine *engine)
@@ -285,12 +337,15 @@ static bool send_packet(cw_dispatcher *dispatcher, cw_copy_engine *engine)
                                                      : piece_data(engine) + engine->sent_bytes);
     cw_crossbar_send(&copies->port, packet, dispatcher->now);
     engine->packets++;
+    if (engine == &copies->engines[CW_TO_HOST])
+        ++*packets_of_part(dispatcher, engine->sent_bytes);
     engine->sent_bytes += made->bytes;
     return true;
 }
 
 static void send_packets(cw_dispatcher *dispatcher, cw_copy_engine *engine)
 {
+    write_parts_that_are_read(dispatcher, engine);
     while (engine->sent_bytes < engine->piece_bytes) {
         engine->next_cycle =
             cw_clock_cycle(dispatcher->clock, carried_ps(engine, engine->sent_bytes));
@@ -331,7 +386,7 @@ cw_time cw_copies_run(cw_dispatcher *dispatcher)
         cw_copy_engine *engine = &dispatcher->copies.engines[i];
         while (engine->next_cycle <= dispatcher->now) {
             if (engine->phase == CW_COPY_FINISHING)
-                finish_piece(dispatcher, engine);
+                finish_part(dispatcher, engine);
             else
                 send_packets(dispatcher, engine);
         }
@@ -367,6 +422,8 @@ void cw_copies_take_reply(cw_dispatcher *dispatcher, cw_packet *reply)
     if (reply->kind == CW_PACKET_READ)
         memcpy(answered->to, reply->data + answered->first, answered->bytes);
     answered->engine->packets--;
+    if (answered->engine == &dispatcher->copies.engines[CW_TO_HOST])
+        --*packets_of_part(dispatcher, (uint64_t)(answered->to - answered->engine->buffer));
     cw_crossbar_retire(&dispatcher->copies.port, reply);
     for (int i = 0; i < CW_COPY_ENGINES; i++) {
         cw_copy_engine *engine = &dispatcher->copies.engines[i];

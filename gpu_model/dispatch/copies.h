@@ -33,6 +33,7 @@ typedef struct cw_copy_engine {
 } cw_copy_engine;
 
 enum { CW_TO_DEVICE, CW_TO_HOST, CW_ON_DEVICE, CW_COPY_ENGINES };
+enum { CW_LEAST_WRITE_BYTES = 4096 };
 
 typedef struct cw_copies {
     cw_copy_engine engines[CW_COPY_ENGINES];
@@ -41,6 +42,11 @@ typedef struct cw_copies {
     cw_copy_counters counters;
     // The READ that the host has yet to answer, as seen from the port. Its size is 0 if none.
     uint64_t asked_id, asked_address, asked_bytes;
+    cw_time prompt_cycle; // in which a host that answers the latest READ at once is heard
+    // A piece goes to the host in parts of host.write_size: the bytes that have gone, and the
+    // packets in flight that start in each part.
+    uint64_t written_bytes;
+    uint32_t part_packets[CW_HOST_PIECE_BYTES / CW_LEAST_WRITE_BYTES];
 } cw_copies;
 
 bool cw_copies_init(cw_dispatcher *dispatcher);

@@ -90,7 +90,8 @@ static cw_status describe_access(const cw_warp *warp, const cw_fault *fault, cw_
     if (fault->kind == CW_FAULT_ALIGNMENT)
         return CW_MISALIGNED;
     if (fault->kind == CW_FAULT_READ_ONLY) {
-        const char *owner = cw_is_device_address(fault->address) ? "a peer's memory" : "host memory";
+        const char *owner =
+            cw_is_device_address(fault->address) ? "a peer's memory" : "host memory";
         cw_fail_more(message, ", in %s that is read-only",
                      fault->space == CW_SPACE_GLOBAL ? owner : "a space");
     } else if (fault->space == CW_SPACE_GLOBAL) {

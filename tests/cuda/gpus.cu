@@ -133,7 +133,8 @@ static void copy_in_every_way()
     cudaStream_t stream;
     CUDA(cudaStreamCreate(&stream));
     CUDA(cudaMemcpyPeer(targets[0], 1, source, 0, BYTES));
-    CUDA(cudaMemcpy2DAsync(targets[1], 256, source, 256, 256, BYTES / 256, cudaMemcpyDefault, stream));
+    CUDA(cudaMemcpy2DAsync(targets[1], 256, source, 256, 256, BYTES / 256, cudaMemcpyDefault,
+                           stream));
     CUDA(cudaMemcpyAsync(targets[2], targets[1], BYTES, cudaMemcpyDeviceToDevice, stream));
     CUDA(cudaDeviceSynchronize());
     for (int *target : targets)
@@ -271,7 +272,8 @@ SCENARIO(a_stream_waits_for_an_event_of_another_gpu)
     add<<<BLOCKS, 256>>>(second, first, 1);
     CUDA(cudaEventRecord(elsewhere));
     expect_numbered(second, 2);
-    REFUSED(cudaEventElapsedTime(&milliseconds, numbered, elsewhere), cudaErrorInvalidResourceHandle);
+    REFUSED(cudaEventElapsedTime(&milliseconds, numbered, elsewhere),
+            cudaErrorInvalidResourceHandle);
 }
 
 SCENARIO(waiting_for_one_leaves_the_other_running)
@@ -338,7 +340,8 @@ SCENARIO(a_pool_is_opened_to_a_peer)
 {
     cudaMemPool_t pool;
     int *pooled, *own = allocate_on(0);
-    const cudaMemAccessDesc rule = {{cudaMemLocationTypeDevice, 0}, cudaMemAccessFlagsProtReadWrite};
+    const cudaMemAccessDesc rule = {{cudaMemLocationTypeDevice, 0},
+                                    cudaMemAccessFlagsProtReadWrite};
     CUDA(cudaDeviceGetDefaultMemPool(&pool, 1));
     CUDA(cudaMemPoolSetAccess(pool, &rule, 1));
     CUDA(cudaSetDevice(1));
@@ -393,7 +396,8 @@ SCENARIO(the_second_has_arrays_and_textures)
     const cudaTextureDesc sampling = {};
     cudaTextureObject_t texture;
     CUDA(cudaMallocArray(&resource.res.array.array, &format, COUNT));
-    CUDA(cudaMemcpy2DToArray(resource.res.array.array, 0, 0, source, BYTES, BYTES, 1, cudaMemcpyDefault));
+    CUDA(cudaMemcpy2DToArray(resource.res.array.array, 0, 0, source, BYTES, BYTES, 1,
+                             cudaMemcpyDefault));
     CUDA(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
     fetch<<<BLOCKS, 256>>>(target, texture);
     expect_numbered(target, 6);

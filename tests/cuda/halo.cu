@@ -62,7 +62,8 @@ static void take_step(const std::vector<strip> &strips, int turn, int width, int
         step<<<dim3(blocks, rows), 64, 0, own.stream>>>(own.cells[to], own.cells[turn], width);
         if (gpu > 0)
             CUDA(cudaMemcpyPeerAsync(strips[gpu - 1].cells[to] + (rows + 1) * width, gpu - 1,
-                                     own.cells[to] + width, gpu, width * sizeof(float), own.stream));
+                                     own.cells[to] + width, gpu, width * sizeof(float),
+                                     own.stream));
         if (gpu + 1 < gpus)
             send_row<<<blocks, 64, 0, own.stream>>>(strips[gpu + 1].cells[to],
                                                     own.cells[to] + rows * width, width);

@@ -96,7 +96,9 @@ class Scenarios(SeveralGpus):
             with self.subTest(name):
                 if name.startswith("bad"):
                     result = self.run_together((self.program, name))
-                    self.assertRegex(result.stderr, "GPU 1's: is peer|a peer's memory that is read-")
+                    self.assertRegex(
+                        result.stderr, "GPU 1's: is peer|a peer's memory that is read-"
+                    )
                     continue
                 self.run_together((self.program, name), "--functional")
                 if "thread" not in name:
