@@ -3,6 +3,8 @@
 # make test       run every test; TESTS="FILE... -k WORD" picks some
 # make bench      measure speed and memory beside GPGPU-Sim's; see tests/bench/README.md
 # make fuzz       run the fuzzers of the parsers; see tests/fuzz/rules.mk
+# make accuracy   simulated against measured figures; make silicon measures a real GPU
+# make lowering   lowered kernels beside their machine code
 # make lint       check formatting, and run the static checks
 # make format     reformat the code
 # make docs       rewrite the generated tables in docs/
@@ -136,7 +138,8 @@ lint-python: $(VENV)/installed
 	$(VENV)/bin/ruff format --check --quiet
 	$(VENV)/bin/ruff check --quiet
 	MYPYPATH=tests/system $(VENV)/bin/mypy --strict --follow-imports=silent \
-	    --cache-dir=$(VENV)/mypy-cache tests/run.py tests/bench/*.py tests/fuzz/*.py
+	    --cache-dir=$(VENV)/mypy-cache tests/run.py tests/bench/*.py tests/fuzz/*.py \
+	    tests/accuracy/*.py tests/lowering/*.py
 
 format: $(VENV)/installed
 	clang-format -i $(CODE)

@@ -13,7 +13,7 @@ typedef enum cw_unit {
     CW_UNIT_CONTROL,
     CW_UNIT_SHUFFLE,
     CW_UNIT_MEMORY,
-    CW_UNIT_UNIFORM, // only traces use these two
+    CW_UNIT_UNIFORM,
     CW_UNIT_TEXTURE,
     CW_UNIT_COUNT
 } cw_unit;
@@ -74,5 +74,14 @@ typedef enum cw_trace_group {
     CW_TRACE_GROUPS(X, )
 #undef X
 } cw_trace_group;
+
+// A division or square root is a chain of dependent instructions with a branch in it, so its warp
+// can do nothing else meanwhile.
+static inline bool cw_is_sequence(cw_class op_class)
+{
+    return op_class == CW_CLASS_INT_DIV || op_class == CW_CLASS_FP32_DIV ||
+           op_class == CW_CLASS_FP32_SQRT || op_class == CW_CLASS_FP64_DIV ||
+           op_class == CW_CLASS_FP64_SQRT;
+}
 
 #endif

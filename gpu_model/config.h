@@ -44,6 +44,8 @@
     X(tensor_shared_units, "tensor.shared_units", COUNT, 0, 32, "tensor units that an SM's sub-cores share; 0 if each has its own") \
     X(int_logic_latency, "int.logic_latency", CYCLES, 0, 10000, "a PTX move, logic operation, shift, select or compare, to a dependent instruction; 0 for its class's") \
     X(int_logic_interval, "int.logic_interval", CYCLES, 0, 10000, "for which it holds its unit; 0 likewise") \
+    X(control_guard_latency, "control.guard_latency", CYCLES, 0, 1000, "least time from a PTX instruction that sets a predicate to one that it guards") \
+    X(control_branch_hold, "control.branch_hold", CYCLES, 0, 1000, "least time from a branch that is not taken to its warp's next instruction") \
     X(icache_bytes, "icache.size", BYTES, CW_KIB, 64 * CW_MIB, "instruction cache an SM; an instruction is 16 bytes") \
     X(icache_miss_latency, "icache.miss_latency", CYCLES, 0, 100000, "wait for a line that is not in the instruction cache") \
     X(icache_prefetch, "icache.prefetch", COUNT, 0, 64, "lines fetched ahead of the one in use") \
@@ -70,6 +72,7 @@
     X(l1_sectored, "l1.sectored", SWITCH, 0, 1, "a miss fetches only the 32-byte sectors that it needs, and not its whole line") \
     X(l1_latency, "l1.latency", CYCLES, 1, 100000, "global load to use, on an L1 hit") \
     X(l1_bypass_latency, "l1.bypass_latency", CYCLES, 0, 100000, "stands in for l1.latency in a load or atomic that goes past L1; 0 for the same") \
+    X(l1_lookups, "l1.lookups", COUNT, 1, 32, "lines of one global load that L1 takes in a cycle, if their words lie in different banks") \
     X(l1_miss_registers, "l1.miss_registers", COUNT, 1, 16384, "reads that an SM may have in flight to L2; see l1.miss_unit") \
     X(l1_merge_limit, "l1.merge_limit", COUNT, 0, 16384, "accesses that may wait for one missing sector, the first included; 0 for no limit") \
     X(l1_flush, "l1.flush", SWITCH, 0, 1, "a kernel starts with L1 empty; if off, an idle SM keeps its lines, with their values brought up to date") \
@@ -86,7 +89,11 @@
     X(l2_interleave_bytes, "l2.interleave", BYTES, 128, CW_MIB, "consecutive bytes that go to one channel, and to one slice unless dram.mapping parts them; a power of two") \
     X(l2_clock_khz, "l2.clock", FREQUENCY, 1000, 100000000, "L2 clock, which sets a slice's bandwidth") \
     X(l2_port_bytes, "l2.port_width", BYTES, 1, 4096, "data that a slice reads or writes in an L2 cycle") \
+    X(l2_write_bytes, "l2.write_width", BYTES, 0, 4096, "data of stores that the crossbar brings a slice in an L2 cycle; 0 for no limit") \
     X(l2_latency, "l2.latency", CYCLES, 0, 100000, "a slice's pipeline; a hit takes l1.latency + 2 xbar.latency + this") \
+    X(l2_far_latency, "l2.far_latency", CYCLES, 0, 100000, "added if an access has to cross to the other part of L2 and back; 0 for an L2 in one part") \
+    X(l2_far_bytes, "l2.far_width", BYTES, 0, 4096, "data that a slice sends the other part in an L2 cycle; 0 for no limit") \
+    X(l2_atomic_latency, "l2.atomic_latency", CYCLES, 0, 100000, "added to l2.latency for an atomic") \
     X(l2_atomic_cycles, "l2.atomic_cycles", COUNT, 1, 1000, "L2 cycles between two atomics on one address") \
     X(l2_miss_registers, "l2.miss_registers", COUNT, 1, 16384, "reads that a slice may have in flight to DRAM; see l2.miss_unit") \
     X(l2_merge_limit, "l2.merge_limit", COUNT, 0, 16384, "requests that may wait for one missing sector, the first included; 0 for no limit") \
@@ -152,6 +159,8 @@
     X(cpu_patience_ps, "cpu.patience", TIME, 0, 1000000000000000, "spinning on mapped memory that nobody will write is a deadlock after so long; 0ns for never") \
     X(launch_latency, "launch.latency", CYCLES, 0, 100000000, "start of a kernel to the placing of its first block") \
     X(launch_block_latency, "launch.block_latency", CYCLES, 0, 100000, "added to launch.latency for each block of the grid") \
+    X(launch_block_setup, "launch.block_setup", CYCLES, 0, 100000, "a block's arrival at its SM to its first instruction") \
+    X(launch_warp_setup, "launch.warp_setup", CYCLES, 0, 10000, "from the start of one of a block's warps to that of the next") \
     X(launch_block_interval, "launch.block_interval", CYCLES, 1, 100000, "between two rounds of placing blocks") \
     X(launch_blocks_at_once, "launch.blocks_at_once", COUNT, 1, 4096, "most blocks that are placed in a round") \
     X(launch_max_kernels, "launch.max_kernels", COUNT, 0, 1 << 20, "kernels that may be running at once; 0 for no limit") \
@@ -177,8 +186,10 @@
 // X(field, key, names separated by '|', meaning). The field holds the index of the name.
 #define CW_CONFIG_CHOICES(X) \
     X(sm_scheduler, "sm.scheduler", "gto|lrr|two_level", "greedy-then-oldest, loose round robin, or round robin within an active set") \
+    X(sm_machine_code, "sm.machine_code", "none|sm_70|sm_75|sm_80|sm_86|sm_90", "the generation whose machine code PTX is made to resemble; none leaves out the passes that do so") \
     X(sm_division, "sm.division", "sequence|sfu", "a PTX division or square root is a sequence that holds its warp, or one instruction of the special function unit") \
     X(int_runs_on, "int.runs_on", "own|fp32", "the unit that does integer instructions") \
+    X(int_multiply_unit, "int.multiply_unit", "int|fp32|fp16", "the unit that does the classes int.mul and int.mad") \
     X(fp64_runs_on, "fp64.runs_on", "own|sfu", "the unit that does double-precision instructions") \
     X(l1_bypass, "l1.bypass", "none|global|all", "accesses that go past L1, as those marked .cg always do; global spares local memory and textures") \
     X(l1_index, "l1.index", CW_SET_INDEX_NAMES, "how a line's set follows from its address") \
@@ -255,6 +266,17 @@ typedef struct cw_config {
     // are 0 if it is hashed; otherwise the row has every bit above the first letter.
     uint64_t dram_bank_mask, dram_row_mask;
 } cw_config;
+
+// Turns off what v100 has come to model since configurations were first stored.
+static inline void cw_config_make_former(cw_config *config)
+{
+    config->control_guard_latency = config->control_branch_hold = 0;
+    config->launch_block_setup = config->launch_warp_setup = 0;
+    config->int_multiply_unit = config->l2_far_latency = config->l2_far_bytes = 0;
+    config->l2_atomic_latency = config->l2_write_bytes = 0;
+    config->sm_machine_code = 0;
+    config->l1_lookups = 1;
+}
 
 // Checks each range, and the rules that span several keys. The message names the keys.
 bool cw_config_check(const cw_config *config, cw_error *error);

@@ -61,6 +61,7 @@
     X(xbar_credit_stalls, "xbar.credit_stalls", "times a load/store unit stopped for want of a credit or a miss register") \
     X(l2_accesses, "l2.accesses", "sectors read, written or atomically updated") \
     X(l2_misses, "l2.misses", "those that were absent from L2") \
+    X(l2_far_accesses, "l2.far_accesses", "those accesses that crossed to the other part of L2") \
     X(l2_atomics, "l2.atomics", "atomic operations, by lane") \
     X(l2_stall_cycles, "l2.stall_cycles", "cycles, summed over slices, in which the next request waited for a line, a miss register or the channel") \
     CW_CACHE_TRAFFIC(X, l2, "sectors of global loads and atomics") \

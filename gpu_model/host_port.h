@@ -315,6 +315,7 @@ typedef struct cw_host_notice {
     uint32_t kind;   // a cw_notice_kind
     uint32_t status; // a cw_status
     uint64_t id;     // of the command that it is about
+    uint32_t gpu;    // that it is from; only a hub sets this
     uint64_t value, address, bytes;
     cw_device_facts device;
     cw_kernel_facts kernel;

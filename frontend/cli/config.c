@@ -37,7 +37,7 @@ static bool list(cw_config *config, cw_error *error)
     for (size_t i = 0; i < cw_shipped_config_count; i++) {
         if (!cw_config_load(config, cw_shipped_configs[i].name, error))
             return false;
-        printf("%-8s ", cw_shipped_configs[i].name);
+        printf("%-10s ", cw_shipped_configs[i].name);
         if (cw_config_is_shipped(cw_shipped_configs[i].name))
             describe(config);
         else if (strstr(cw_shipped_configs[i].text, "\n[dram]"))

@@ -70,6 +70,25 @@ static int on_setting(void *context, const char *section, const char *name, cons
     return 1; // so that what inih reports is always its own finding
 }
 
+// A file with as many keys as `cowarp config show` first wrote describes a whole GPU. Those that it
+// lacks came later, and take the values with which they do nothing.
+static void keep_former_meaning(reader *from)
+{
+    enum { FIRST_KEY_COUNT = 167 };
+    size_t count = 0;
+    for (size_t i = 0; i < CW_KEY_COUNT; i++)
+        count += from->line_of_key[i] != 0;
+    if (count < FIRST_KEY_COUNT)
+        return;
+    cw_config former = from->config;
+    cw_config_make_former(&former);
+    for (size_t i = 0; i < CW_KEY_COUNT; i++) {
+        const cw_key *key = &from->keys.at[i];
+        if (!from->line_of_key[i] && (key->form == CW_KEY_NUMBER || key->form == CW_KEY_CHOICE))
+            *(uint64_t *)((char *)&from->config + key->offset) = cw_key_number(key, &former);
+    }
+}
+
 bool cw_config_read_text(cw_config *config, const char *origin, const char *text, cw_error *error)
 {
     reader from = {.rest = cw_after_byte_order_mark(text), .config = *config};
@@ -79,6 +98,7 @@ bool cw_config_read_text(cw_config *config, const char *origin, const char *text
         return cw_fail(error, "%s:%d: %s", origin, bad_line, syntax_advice);
     if (from.failed)
         return cw_fail(error, "%s:%d: %s", origin, from.line, from.cause.text);
+    keep_former_meaning(&from);
     *config = from.config;
     return true;
 }
@@ -102,13 +122,18 @@ bool cw_config_is_shipped(const char *name)
     return find_shipped(name) && !cw_config_preset_text(name);
 }
 
+// A card such as h100-pcie starts from the GPU before its hyphen, and every GPU from the base.
 static bool load_shipped(cw_config *config, const cw_shipped_config *shipped, cw_error *error)
 {
-    const cw_shipped_config *base = find_shipped(CW_BASE_CONFIG);
+    char family[CW_MAX_GPU_NAME];
+    (void)snprintf(family, sizeof family, "%.*s", (int)strcspn(shipped->name, "-"), shipped->name);
+    const cw_shipped_config *layers[] = {find_shipped(CW_BASE_CONFIG), find_shipped(family),
+                                         shipped};
     cw_config loaded = {0};
-    if (!cw_config_read_text(&loaded, base->name, base->text, error) ||
-        (shipped != base && !cw_config_read_text(&loaded, shipped->name, shipped->text, error)))
-        return false;
+    for (size_t i = 0; i < CW_COUNT_OF(layers); i++)
+        if ((i == 0 || layers[i] != layers[i - 1]) &&
+            !cw_config_read_text(&loaded, layers[i]->name, layers[i]->text, error))
+            return false;
     *config = loaded;
     return true;
 }

@@ -107,12 +107,28 @@ static bool outlasts_patience(const cw_card *card, cw_time span_ps)
     return patience_ps && span_ps >= patience_ps;
 }
 
-bool cw_card_gpu_spins(const cw_card *card)
+static bool is_spinning(const cw_card *card, const cw_polling *polling)
 {
-    const cw_polling *polling = &card->dma.polling;
-    return card->dma.work.page_users && polling->count >= LEAST_POLLS &&
+    return polling->count >= LEAST_POLLS &&
            outlasts_patience(card, polling->last_ps - polling->first_ps) &&
            !outlasts_patience(card, 2 * (card->now_ps - polling->last_ps));
+}
+
+// The first GPU's that has kernels, if all of those spin; otherwise NULL.
+static const cw_polling *hopeless_polling(const cw_card *card)
+{
+    const cw_polling *first = NULL;
+    for (uint32_t gpu = CW_MAX_GPUS; card->dma.work.page_users && gpu-- > 0;) {
+        if (card->dma.work.page_users_on[gpu] &&
+            !is_spinning(card, first = &card->dma.polling[gpu]))
+            return NULL;
+    }
+    return first;
+}
+
+bool cw_card_gpu_spins(const cw_card *card)
+{
+    return hopeless_polling(card) != NULL;
 }
 
 static bool blame_patience(const cw_card *card, cw_error *error)
@@ -129,7 +145,7 @@ bool cw_card_fail_with_deadlock(const cw_card *card, cw_error *error)
     if (!cw_card_gpu_spins(card))
         return cw_fail_more(error, ", and the GPU can do nothing until the CPU does");
     cw_fail_more(error, ", and the GPU waits for the CPU to write host memory at 0x%" PRIx64,
-                 card->dma.polling.address);
+                 hopeless_polling(card)->address);
     return blame_patience(card, error);
 }
 
@@ -148,7 +164,7 @@ bool cw_card_check_spin(const cw_card *card, uint64_t address, cw_time span_ps, 
         cw_fail_more(error, ", and the GPU has nothing left to do");
     else
         cw_fail_more(error, ", and the GPU waits for the CPU to write at 0x%" PRIx64,
-                     card->dma.polling.address);
+                     hopeless_polling(card)->address);
     return blame_patience(card, error);
 }
 

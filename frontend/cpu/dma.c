@@ -136,7 +136,7 @@ bool cw_dma_send(cw_dma *dma, const cw_host_command *command, const cw_guest_row
         return cw_fail(error, "the guest sent a copy whose rows overlap in host memory");
     if (!releases && !cw_guest_work_add(&dma->work, command, rows, error))
         return false;
-    dma->polling = (cw_polling){0};
+    memset(dma->polling, 0, sizeof dma->polling);
     return follow_mapping(dma, command, error) &&
            (!(releases || cw_uses_pages(command->kind)) || cw_dma_reclaim(dma, error)) &&
            cw_device_send(dma->device, command, error);

@@ -22,7 +22,7 @@ typedef struct cw_dma {
     bool watches; // for changes to managed memory; otherwise the host reports them
     cw_guest_work work;
     cw_sharing sharing; // whoever runs the host sets its host_ran
-    cw_polling polling;
+    cw_polling polling[CW_MAX_GPUS];
     uint64_t reset_id; // of a RESET that has not been answered, or 0
     // As on PCIe, nothing passes a write. A copy's read holds up nothing, so it has its own queue.
     cw_errands in_order, copy_reads;

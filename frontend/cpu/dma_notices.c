@@ -58,7 +58,7 @@ static bool start_copy(cw_dma *dma, cw_errand *errand, cw_error *error)
     const bool reads = notice->kind == CW_NOTICE_READ;
     const uint64_t bytes = reads ? notice->bytes : notice->data_bytes;
     uint8_t *packed = reads ? errand->results : (uint8_t *)notice->data;
-    dma->polling = (cw_polling){0};
+    dma->polling[notice->gpu] = (cw_polling){0};
     if (!reads)
         expect_refresh(dma, span_of(&job->rows, notice->address, bytes));
     CW_FOR_RUNS (run, &job->rows.layout, notice->address, bytes) {
@@ -97,7 +97,7 @@ static bool start_access(cw_dma *dma, cw_errand *errand, cw_transfer transfer, c
     const cw_host_access *access = &transfer.access;
     if (!cw_sharing_check(&dma->sharing, access, error))
         return false;
-    follow_polling(&dma->polling, access, errand->notice.time_ps);
+    follow_polling(&dma->polling[errand->notice.gpu], access, errand->notice.time_ps);
     if (!cw_host_result_bytes(access))
         (void)cw_sharing_follow(&dma->sharing, access, transfer.operand);
     switch (access->kind) {

@@ -119,7 +119,7 @@ static bool receive(cw_mail *mail, cw_card *card, cw_error *error)
     if (box->threads > 1 || box->argument == CW_WAIT_BRIEFLY)
         mail->pause_ps = card->now_ps + cw_device_latency_ps(card->dma.device);
     else // the CPU may just have written what the GPU was waiting for
-        card->dma.polling = (cw_polling){0};
+        memset(card->dma.polling, 0, sizeof card->dma.polling);
     box->result = CW_MAIL_UNANSWERED;
     return cw_card_reclaim(card, error) && cw_mail_review(mail, card, error);
 }

@@ -40,6 +40,7 @@ bool cw_guest_work_add(cw_guest_work *work, const cw_host_command *command,
     memcpy(job->name, name, name_bytes);
     work->last_id++;
     work->page_users += cw_uses_pages(job->kind);
+    work->page_users_on[job->gpu % CW_MAX_GPUS] += cw_uses_pages(job->kind);
     return true;
 }
 
@@ -67,6 +68,7 @@ void cw_guest_work_note(cw_guest_work *work, const cw_host_notice *notice)
             keep_name(work, notice->value * CW_MAX_GPUS + job->gpu, job->name);
     }
     work->page_users -= cw_uses_pages(job->kind);
+    work->page_users_on[job->gpu % CW_MAX_GPUS] -= cw_uses_pages(job->kind);
     cw_index_remove(&work->jobs, job);
 }
 

@@ -19,7 +19,7 @@ typedef struct cw_guest_job {
 typedef struct cw_guest_work {
     cw_index jobs, kernel_names;
     uint64_t last_id;
-    size_t page_users; // see cw_uses_pages
+    size_t page_users, page_users_on[CW_MAX_GPUS]; // see cw_uses_pages
 } cw_guest_work;
 
 void cw_guest_work_release(cw_guest_work *work);

@@ -75,7 +75,7 @@ cw_result cw_context_synchronize(cw_context *context)
     cw_result result = cw_capture_check_device(context);
     return result ? result
                   : cw_pools_after_wait(context,
-                                        cw_queue_wait_gpus(&context->queue, 1U << cw_acting_gpu()));
+                                        cw_queue_wait_streams_of(&context->queue, cw_acting_gpu()));
 }
 
 // A graph belongs to no GPU, so all go unless another GPU may need them and none has memory here.

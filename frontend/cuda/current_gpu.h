@@ -3,6 +3,7 @@
 #ifndef CW_CURRENT_GPU_H
 #define CW_CURRENT_GPU_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 uint32_t cw_chosen_gpu(void);
@@ -27,6 +28,15 @@ static inline uint32_t cw_gpu_of_stream(uint64_t stream)
 static inline uint64_t cw_own_stream_number(uint64_t stream)
 {
     return stream - cw_legacy_stream_of(cw_gpu_of_stream(stream));
+}
+
+// A stream that does the work of another GPU's has that GPU above any number that a program can
+// make.
+enum { CW_DETOUR_SHIFT = 40 };
+
+static inline bool cw_is_detour(uint64_t stream)
+{
+    return cw_own_stream_number(stream) >> CW_DETOUR_SHIFT;
 }
 
 #endif

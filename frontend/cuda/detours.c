@@ -2,9 +2,6 @@
 
 #include "frontend/cuda/peer_access.h"
 
-// Above the number of any stream that a program can make.
-enum { DETOUR_SHIFT = 40 };
-
 // By way of the host, a copy goes in parts, so that one is read while the one before is written.
 enum { LEAST_PART_BYTES = 256 << 10, MOST_PARTS = 32 };
 
@@ -46,7 +43,7 @@ static cw_host_command moved(cw_host_command command, uint32_t gpu)
     if (gpu == home)
         return command;
     command.stream =
-        cw_legacy_stream_of(gpu) + (number ? number + ((home + 1ULL) << DETOUR_SHIFT) : 0);
+        cw_legacy_stream_of(gpu) + (number ? number + ((home + 1ULL) << CW_DETOUR_SHIFT) : 0);
     command.flags |= number ? CW_COMMAND_NON_BLOCKING : 0;
     return command;
 }

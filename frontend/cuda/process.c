@@ -248,7 +248,7 @@ __attribute__((destructor)) static void on_exit_of_process(void)
     lock_for_call();
     process.context.queue.exiting = true;
     if (process.phase == OPEN)
-        cw_queue_wait_all(&process.context.queue);
+        cw_queue_wait_to_exit(&process.context.queue);
     end_if_due();
     if (!close_device(CW_ENDED_COMPLETED, NULL))
         exit_failing();

@@ -475,17 +475,45 @@ cw_result cw_queue_wait_turn(cw_queue *queue, const cw_host_command *place)
     return result ? result : cw_queue_wait(queue, id);
 }
 
+static cw_result wait_for_gpus(cw_queue *queue, uint32_t gpus, bool with_detours)
+{
+    for (uint64_t id = queue->retired_id + 1, last = queue->last_id; id <= last; id++) {
+        const cw_pending *pending = find(queue, id);
+        if (pending && gpus >> cw_gpu_of_stream(pending->stream) & 1 &&
+            (with_detours || !cw_is_detour(pending->stream)))
+            cw_queue_wait(queue, id);
+    }
+    return end_wait(queue);
+}
+
 cw_result cw_queue_wait_gpus(cw_queue *queue, uint32_t gpus)
 {
-    for (uint64_t id = queue->retired_id + 1, last = queue->last_id; id <= last; id++)
-        if (find(queue, id) && gpus >> cw_gpu_of_stream(find(queue, id)->stream) & 1)
-            cw_queue_wait(queue, id);
-    return end_wait(queue);
+    return wait_for_gpus(queue, gpus, true);
+}
+
+cw_result cw_queue_wait_streams_of(cw_queue *queue, uint32_t gpu)
+{
+    return wait_for_gpus(queue, 1U << gpu, false);
 }
 
 cw_result cw_queue_wait_all(cw_queue *queue)
 {
     return cw_queue_wait_gpus(queue, UINT32_MAX);
+}
+
+static bool may_exit(const cw_queue *queue, const void *data)
+{
+    (void)data;
+    return queue->retired_id == queue->last_id || queue->fault;
+}
+
+void cw_queue_wait_to_exit(cw_queue *queue)
+{
+    cw_queue_wait_until(queue, may_exit, NULL);
+    cw_queue_wait_gpus(queue, queue->faulted_gpus);
+    if (queue->retired_id != queue->last_id && queue->fault && !queue->stopped)
+        cw_queue_tell(queue,
+                      "the program exits after a fault, so the other GPUs' work is unfinished");
 }
 
 void cw_queue_forget(cw_queue *queue, uint64_t id)

@@ -110,8 +110,11 @@ cw_result cw_queue_wait(cw_queue *queue, uint64_t id);
 cw_result cw_queue_wait_stream(cw_queue *queue, uint64_t stream);
 // For all that a new command there would follow, which may include the legacy stream's work.
 cw_result cw_queue_wait_turn(cw_queue *queue, const cw_host_command *place);
-cw_result cw_queue_wait_gpus(cw_queue *queue, uint32_t gpus); // a bit for each
+cw_result cw_queue_wait_gpus(cw_queue *queue, uint32_t gpus);      // a bit for each
+cw_result cw_queue_wait_streams_of(cw_queue *queue, uint32_t gpu); // not what it does for others'
 cw_result cw_queue_wait_all(cw_queue *queue);
+// After a fault, the other GPUs' work is given up, since it may be waiting for what has failed.
+void cw_queue_wait_to_exit(cw_queue *queue);
 typedef bool cw_queue_test(const cw_queue *queue, const void *data);
 cw_result cw_queue_wait_until(cw_queue *queue, cw_queue_test *is_over, const void *data);
 

@@ -160,12 +160,16 @@ static cw_result describe_sampling(const cw_texture *texture, cw_texture_descrip
 
 static cw_result create(cw_context *context, uint64_t *handle, cw_texture texture)
 {
+    static atomic_bool said;
     cw_texture_descriptor made = {0};
     cw_result result = handle ? describe_resource(context, &texture, &made) : CW_CUDA_INVALID_VALUE;
     if (!result)
         result = describe_sampling(&texture, &made);
     if (result)
         return result;
+    if (cw_is_device_address(made.levels[0].address) &&
+        cw_gpu_at(made.levels[0].address) != cw_acting_gpu())
+        return cw_unsupported("a texture or surface in another GPU's memory", &said);
     made.magic = texture.is_surface ? CW_SURFACE_MAGIC : CW_TEXTURE_MAGIC;
     result = cw_queue_call(&context->queue, (cw_host_command){.kind = CW_COMMAND_ALLOCATE,
                                                               .bytes = sizeof made,
@@ -217,7 +221,7 @@ cw_result cw_texture_destroy(cw_context *context, uint64_t handle, bool surface)
         return handle ? CW_CUDA_INVALID_VALUE : CW_CUDA_SUCCESS;
     cw_index_remove(&context->textures, cw_index_find(&context->textures, handle));
     const uint64_t address = address_of(handle);
-    cw_result result = cw_queue_wait_gpus(&context->queue, 1U << cw_gpu_at(address));
+    cw_result result = cw_queue_wait_streams_of(&context->queue, cw_gpu_at(address));
     if (result)
         return result;
     return cw_queue_call(&context->queue,

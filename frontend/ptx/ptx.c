@@ -12,9 +12,9 @@
 static const struct pass {
     const char *name;
     void (*run)(ir_kernel *kernel);
-    bool optional;
+    ptx_pass_kind kind;
 } passes[] = {
-#define X(name, optional) {#name, cw_pass_##name, optional},
+#define X(name, kind) {#name, cw_pass_##name, PTX_##kind},
     PTX_PASSES(X)
 #undef X
 };
@@ -128,7 +128,13 @@ static bool choose_kernel(job *j, const char *name, cw_error *error)
 
 static void build_kernel(job *j, ir_kernel *kernel)
 {
-    *kernel = (ir_kernel){.site = &j->site, .arena = &j->arena, .scratch = &j->scratch};
+    *kernel = (ir_kernel){.site = &j->site,
+                          .arena = &j->arena,
+                          .scratch = &j->scratch,
+                          .machine = j->module->head.machine};
+    const ptx_pass_kind last_kind = !j->module->optimises ? PTX_ALWAYS
+                                    : kernel->machine     ? PTX_FOR_A_MACHINE
+                                                          : PTX_TO_OPTIMISE;
     cw_ptx_translate(j->module, j->function, kernel);
     const char *latest = "translate";
     for (size_t i = 0; !j->last_pass || strcmp(latest, j->last_pass) != 0; i++) {
@@ -136,7 +142,7 @@ static void build_kernel(job *j, ir_kernel *kernel)
             cw_ptx_refuse(&j->site, "there is no pass %s", j->last_pass);
         if (i == CW_COUNT_OF(passes))
             return;
-        if (j->module->optimises || !passes[i].optional)
+        if (passes[i].kind <= last_kind)
             passes[i].run(kernel);
         cw_ptx_release(&j->scratch);
         latest = passes[i].name;

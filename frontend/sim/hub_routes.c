@@ -174,6 +174,12 @@ bool cw_hub_route_notice(cw_hub *hub, uint32_t gpu, cw_host_notice notice, cw_er
                                                  .data = notice.data,
                                                  .data_bytes = notice.data_bytes},
                                error);
+    notice.gpu = gpu;
+    cw_error named;
+    if (notice.status >= CW_ILLEGAL_ADDRESS && notice.text) {
+        cw_fail(&named, "GPU %u: %s", gpu, notice.text);
+        notice.text = named.text;
+    }
     if (notice.kind == CW_NOTICE_ACCESS)
         return route_accesses(hub, gpu, notice, error);
     open_command *about = cw_index_find(&hub->open_commands, notice.id);

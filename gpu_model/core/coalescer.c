@@ -39,6 +39,7 @@ static void take_local(cw_coalescer *coalescer, const cw_access *access, cw_piec
 bool cw_coalescer_next(cw_coalescer *coalescer, const cw_access *access, cw_piece *piece)
 {
     piece->local = !coalescer->global_left;
+    piece->with_next = false;
     if (coalescer->global_left)
         take_global(coalescer, access, piece);
     else if (coalescer->local_left)
@@ -47,4 +48,31 @@ bool cw_coalescer_next(cw_coalescer *coalescer, const cw_access *access, cw_piec
         return false;
     piece->sectors = (uint8_t)cw_bits_of(piece->sector_lanes != 0);
     return true;
+}
+
+// A bit for each word of its line that a piece touches.
+static uint32_t banks_of(const cw_access *access, const cw_piece *piece)
+{
+    const uint32_t lane_words = (uint32_t)cw_divide_up(access->bytes, WORD_BYTES);
+    if (access->contiguous && access->bytes >= WORD_BYTES) {
+        const uint32_t first = access->offsets.lane[cw_first_lane(piece->lanes)] % CW_LINE_BYTES;
+        return UINT32_MAX >> (32 - cw_count_bits(piece->lanes) * lane_words) << first / WORD_BYTES;
+    }
+    uint32_t banks = 0;
+    CW_FOR_BITS (lane, piece->lanes)
+        banks |= 1U << access->offsets.lane[lane] % CW_LINE_BYTES / WORD_BYTES;
+    return banks * ((1U << lane_words) - 1);
+}
+
+void cw_coalescer_group(const cw_access *access, cw_piece *pieces, size_t count, uint64_t most)
+{
+    uint32_t taken = 0;
+    for (size_t i = 0, members = 0; i < count && !pieces[i].local; i++) {
+        const uint32_t banks = banks_of(access, &pieces[i]);
+        const bool joins = i > 0 && members < most && !(taken & banks);
+        if (joins)
+            pieces[i - 1].with_next = true;
+        taken = joins ? taken | banks : banks;
+        members = joins ? members + 1 : 1;
+    }
 }

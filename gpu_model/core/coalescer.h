@@ -11,6 +11,7 @@ typedef struct cw_piece {
     uint32_t set; // in L1, for the caller to fill in
     uint8_t sectors;
     bool local;
+    bool with_next; // L1 takes it in the same cycle as the piece after it
 } cw_piece;
 
 // How far an access has been split.
@@ -27,5 +28,9 @@ void cw_coalescer_start(cw_coalescer *coalescer, const cw_access *access, uint32
 
 // Returns false when there are no more.
 bool cw_coalescer_next(cw_coalescer *coalescer, const cw_access *access, cw_piece *piece);
+
+// Lets up to `most` consecutive pieces of global memory share a cycle, as long as no two of them
+// need one of L1's four-byte banks.
+void cw_coalescer_group(const cw_access *access, cw_piece *pieces, size_t count, uint64_t most);
 
 #endif

@@ -166,6 +166,8 @@ static bool take_pieces(cw_lsu *lsu)
            cw_coalescer_next(&lsu->coalescer, &lsu->access, &lsu->pieces[count]))
         count++;
     cw_l1_path_prepare(&lsu->path, lsu->pieces, count);
+    if (count > 1 && lsu->config->l1_lookups > 1 && lsu->access.inst->kind == CW_INST_LOAD)
+        cw_coalescer_group(&lsu->access, lsu->pieces, count, lsu->config->l1_lookups);
     lsu->task.piece = lsu->pieces;
     lsu->piece_count = count;
     return count > 0;
@@ -180,13 +182,14 @@ static inline bool do_piece(cw_lsu *lsu, cw_time now)
         lsu->stopped = true;
         return false;
     }
-    lsu->free_cycle = cycle + 1;
+    lsu->free_cycle = cycle + !lsu->task.piece->with_next;
     return true;
 }
 
 static void take_texture_piece(cw_lsu *lsu)
 {
     lsu->piece_count = cw_texture_unit_next(&lsu->texture, lsu->pieces);
+    lsu->pieces->with_next = false;
     cw_l1_path_prepare(&lsu->path, lsu->pieces, lsu->piece_count);
 }
 

@@ -69,7 +69,9 @@ static void start_warp(cw_sm *sm, cw_warp *values, uint32_t block_slot, cw_time 
         .values = values,
         .step = sm->launch->steps + values->pc,
         .subcore = &sm->subcores[slot % sm->subcore_count],
-        .ready_cycle = now,
+        .ready_cycle =
+            now + sm->config->launch_block_setup + values->index * sm->config->launch_warp_setup,
+        .stall = CW_STALL_FETCH,
         .code_line = UINT32_MAX,
         .packets = warp->packets,
         .slot = (uint16_t)slot,

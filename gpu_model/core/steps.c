@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { INSTRUCTION_BYTES = 16, MOST_BANKS = 32 };
+enum { INSTRUCTION_BYTES = 16, MOST_BANKS = 32, MOST_GUARD_STEPS = 64 };
 
 _Static_assert((int)CW_STEP_REGISTERS >= (int)CW_MAX_OPERANDS, "room for the operands and a guard");
 
@@ -13,15 +13,6 @@ static const uint8_t class_units[CW_CLASS_COUNT] = {
     CW_CLASSES(X)
 #undef X
 };
-
-// A division or square root is a chain of dependent instructions with a branch in it, so its warp
-// can do nothing else meanwhile.
-static bool is_sequence(cw_class op_class)
-{
-    return op_class == CW_CLASS_INT_DIV || op_class == CW_CLASS_FP32_DIV ||
-           op_class == CW_CLASS_FP32_SQRT || op_class == CW_CLASS_FP64_DIV ||
-           op_class == CW_CLASS_FP64_SQRT;
-}
 
 static bool add_register(cw_step *step, cw_operand operand)
 {
@@ -82,7 +73,7 @@ static void look_up_cost(cw_step *step, const cw_config *config, const cw_inst *
         return;
     step->unit = class_units[inst->cost.op_class];
     take_timing(step, &config->classes[inst->cost.op_class], repeat,
-                is_sequence(inst->cost.op_class));
+                cw_is_sequence(inst->cost.op_class));
 }
 
 // What is in the classes of add and of min and max, but is none of those.
@@ -163,6 +154,12 @@ static void read_operands(cw_step *step, const cw_config *config, const cw_inst 
 // Settles what a step needs besides its issue slots: a unit, register reads and a result bus.
 static void assign_resources(cw_step *step, const cw_config *config, const cw_inst *inst)
 {
+    static const uint8_t multipliers[] = {CW_UNIT_INT, CW_UNIT_FP32, CW_UNIT_FP16};
+    const cw_class op_class = inst->cost.op_class;
+    if (step->unit == CW_UNIT_INT && (op_class == CW_CLASS_INT_MUL || op_class == CW_CLASS_INT_MAD))
+        step->unit = multipliers[config->int_multiply_unit];
+    if (op_class == CW_CLASS_BRANCH)
+        step->hold = (uint32_t)cw_max(step->hold, config->control_branch_hold);
     if (step->unit == CW_UNIT_INT && config->int_runs_on == CW_RUNS_ON_OTHER)
         step->unit = CW_UNIT_FP32;
     if (step->unit == CW_UNIT_FP64 && config->fp64_runs_on == CW_RUNS_ON_OTHER)
@@ -173,6 +170,33 @@ static void assign_resources(cw_step *step, const cw_config *config, const cw_in
     if (step->unit != CW_UNIT_MEMORY && inst->result_count)
         step->flags |= config->sm_shared_result_bus ? CW_STEP_SHARED_RESULT | CW_STEP_CONTENDS
                                                     : CW_STEP_FIXED_RESULT;
+}
+
+static void add_helpers(cw_step *step, const cw_config *config, const cw_inst *inst)
+{
+    const uint32_t chain = inst->chained * (uint32_t)config->classes[CW_CLASS_FP32_MUL].latency;
+    const int slots = step->slots + inst->helpers;
+    step->slots = (uint16_t)(slots < 1 ? 1 : cw_min(slots, UINT16_MAX));
+    step->hold = (uint32_t)cw_max(step->hold, step->slots);
+    step->latency += chain;
+    if (inst->uniform)
+        step->unit = CW_UNIT_UNIFORM;
+}
+
+// A guard is read early in the pipeline, before any result is forwarded, so the instruction that
+// sets it seems to take longer. One that is further back than that latency has had the time.
+static void delay_guard(cw_step *steps, uint32_t guarded, uint16_t guard, uint64_t latency)
+{
+    uint64_t slots = 0;
+    for (uint32_t i = guarded; i-- > 0 && guarded - i <= MOST_GUARD_STEPS && slots < latency;) {
+        for (unsigned result = 0; result < steps[i].result_count; result++) {
+            if (steps[i].registers[result] == guard) {
+                steps[i].latency = (uint32_t)cw_max(steps[i].latency, latency);
+                return;
+            }
+        }
+        slots += steps[i].slots;
+    }
 }
 
 cw_step *cw_steps_decode(const cw_config *config, const cw_kernel *kernel)
@@ -188,8 +212,11 @@ cw_step *cw_steps_decode(const cw_config *config, const cw_kernel *kernel)
         look_up_cost(&steps[i], config, inst);
         if (steps[i].slots) {
             apply_exceptions(&steps[i], config, inst);
+            add_helpers(&steps[i], config, inst);
             assign_resources(&steps[i], config, inst);
         }
+        if (inst->flags & CW_INST_GUARDED)
+            delay_guard(steps, i, inst->guard.id, config->control_guard_latency);
         code_bytes += (uint64_t)steps[i].slots * INSTRUCTION_BYTES;
     }
     return steps;

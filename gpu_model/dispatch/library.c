@@ -157,6 +157,7 @@ static cw_status lower(const cw_library *library, cw_module *module, const char 
                        const cw_kernel **kernel, cw_error *error)
 {
     module->stack_bytes = (uint32_t)cw_max(library->stack_bytes, CW_LEAST_STACK_BYTES);
+    module->machine = (cw_machine_code)library->config->sm_machine_code;
     return library->compiler->lower(module, name, library->config->engine_simd, kernel, error);
 }
 

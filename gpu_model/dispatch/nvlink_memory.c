@@ -88,17 +88,31 @@ static void refuse(cw_dispatcher *dispatcher, cw_letter *letter)
     finish(dispatcher, letter, &nothing);
 }
 
+// A kernel's access has been checked against its own GPU's mappings.
+static bool is_in_bounds(const cw_dispatcher *dispatcher, const cw_letter *letter)
+{
+    const uint64_t address = physical_of(dispatcher, letter), end = dispatcher->config->dram_bytes;
+    if (letter->head.kind == CW_NVLINK_COPY && !letter->for_copy)
+        return cw_heap_holds(&dispatcher->heap, address, bytes_of(letter));
+    return address < end && bytes_of(letter) <= end - address;
+}
+
+// With the link, in both directions at once.
+static bool dram_keeps_up(const cw_dispatcher *dispatcher)
+{
+    return dispatcher->copies.engines[CW_ON_DEVICE].bytes_per_ms * 1000 >=
+           2 * dispatcher->config->nvlink_bandwidth;
+}
+
 void cw_nvlink_memory_take(cw_dispatcher *dispatcher, cw_letter *letter)
 {
     cw_nvlink_memory *memory = &dispatcher->nvlink.memory;
-    const uint64_t address = physical_of(dispatcher, letter), end = dispatcher->config->dram_bytes;
     cw_list *queue = letter->for_copy ? &memory->reads : &memory->requests;
     const bool is_burst = letter->head.kind == CW_NVLINK_COPY;
-    if (is_burst && !letter->for_copy ? !cw_heap_holds(&dispatcher->heap, address, bytes_of(letter))
-                                      : address >= end || bytes_of(letter) > end - address)
+    if (!is_in_bounds(dispatcher, letter))
         refuse(dispatcher, letter);
-    else if (dispatcher->functional ||
-             (is_burst && !queue->first && cw_copies_move_at_once(dispatcher)))
+    else if (dispatcher->functional || (is_burst && !queue->first && dram_keeps_up(dispatcher) &&
+                                        cw_copies_move_at_once(dispatcher)))
         serve_at_once(dispatcher, letter);
     else
         cw_list_append(queue, &letter->event);

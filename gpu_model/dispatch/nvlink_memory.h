@@ -1,7 +1,8 @@
 // This GPU's memory as the link uses it: other GPUs' requests, and the reads of its own copies to
 // them. They cross the crossbar in order, from a port of their own, and are done at L2.
 //
-// As for any copy, the bursts of one move at once while nothing else is in the memory system.
+// As for any copy, the bursts of one move at once while nothing else is in the memory system, if
+// DRAM is too fast to hold them up.
 #ifndef CW_NVLINK_MEMORY_H
 #define CW_NVLINK_MEMORY_H
 

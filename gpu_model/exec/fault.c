@@ -54,7 +54,8 @@ void cw_neighbour_describe(const cw_grid *grid, uint64_t address, cw_error *mess
     if (!near || distance > NEAR_BYTES) {
         if (cw_gpu_at(address) < CW_MAX_GPUS && cw_gpu_at(address) != cw_gpu_at(grid->base) &&
             address >= CW_DEVICE_BASE)
-            cw_fail_more(message, ", which would be GPU %u's: is peer access enabled?",
+            cw_fail_more(message,
+                         ", which would be GPU %u's: is it allocated, and is peer access enabled?",
                          cw_gpu_at(address));
         else
             cw_fail_more(message, ", which is in no device allocation");

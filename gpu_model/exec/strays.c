@@ -48,6 +48,8 @@ static void record(cw_strays *strays, cw_stray stray)
 static bool find_source(const cw_grid *grid, uint64_t address, uint64_t *source)
 {
     const cw_strays *strays = grid->strays;
+    if (cw_is_device_address(address) && cw_gpu_at(address) != cw_gpu_at(grid->base))
+        return false;                         // a peer's other data may lie there
     if (is_near_host_memory(grid, address)) { // what lies there is not the GPU's to read
         *source = grid->base + strays->heap_top - CW_SECTOR_BYTES + address % CW_SECTOR_BYTES;
         return strays->heap_top != 0;

@@ -98,16 +98,19 @@ static bool go_straight(const cw_warp *warp, const cw_inst *inst, uint32_t lanes
     return true;
 }
 
-static void count_guarded(uint32_t lanes, cw_counters *counters)
-{
-    counters->warp_instructions++;
-    counters->thread_instructions += cw_count_bits(lanes);
-}
-
 static void count_unguarded(uint64_t written, uint32_t mask, cw_counters *counters)
 {
     counters->warp_instructions += written;
     counters->thread_instructions += written * cw_count_bits(mask);
+}
+
+static void count_guarded(const cw_inst *inst, uint32_t lanes, uint32_t mask, cw_counters *counters)
+{
+    count_unguarded(1, lanes, counters);
+    if (inst->kind != CW_INST_NOTHING)
+        return;
+    count_unguarded(lanes ? inst->arms.if_true : 0, lanes, counters);
+    count_unguarded(lanes != mask ? inst->arms.if_false : 0, mask ^ lanes, counters);
 }
 
 uint32_t cw_warp_run(cw_warp *warp, uint64_t pending, uint32_t most, cw_counters *counters)
@@ -126,7 +129,7 @@ uint32_t cw_warp_run(cw_warp *warp, uint64_t pending, uint32_t most, cw_counters
         lanes = cw_guarded_lanes(inst, &warp->banks, mask);
         written += inst->written;
         if (inst->flags & CW_INST_COUNTED)
-            count_guarded(lanes, counters);
+            count_guarded(inst, lanes, mask, counters);
         if (inst->kind == CW_INST_COMPUTE)
             inst->handler(inst, &warp->banks, lanes | gone);
         else if (!(straight = go_straight(warp, inst, lanes)))
@@ -149,7 +152,7 @@ uint32_t cw_warp_begin(const cw_warp *warp, cw_counters *counters)
     uint32_t lanes = cw_guarded_lanes(inst, &warp->banks, warp->mask);
     count_unguarded(inst->written, warp->mask, counters);
     if (inst->flags & CW_INST_COUNTED)
-        count_guarded(lanes, counters);
+        count_guarded(inst, lanes, warp->mask, counters);
     return lanes;
 }
 

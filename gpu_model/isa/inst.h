@@ -132,8 +132,16 @@ struct cw_inst {
     uint32_t written;
     uint32_t line; // in the module's text
     cw_cost cost;
+    // Machine instructions that would come with it, and compute nothing here: moves of constants,
+    // marks of convergence, the scaling of subnormals. Its result waits for `chained` of them.
+    int8_t helpers;
+    uint8_t chained : 7;
+    bool uniform : 1; // the uniform datapath could do it
     union {
         cw_form form;
+        struct {
+            uint32_t if_true, if_false;
+        } arms; // a NOTHING that was a branch: the `written` of the code that is now guarded
         struct {
             uint32_t target; // index of an instruction
             uint32_t join;   // where the lanes meet again if they split here, or CW_NO_JOIN

@@ -59,12 +59,23 @@ typedef struct cw_variable {
     uint64_t address;      // in device memory: the GPU sets this, before initialise and lower
 } cw_variable;
 
+// The values of sm.machine_code.
+typedef enum cw_machine_code {
+    CW_NO_MACHINE,
+    CW_SM_70,
+    CW_SM_75, // gained the uniform datapath
+    CW_SM_80,
+    CW_SM_86,
+    CW_SM_90
+} cw_machine_code;
+
 // The head of a compiler's own structure.
 typedef struct cw_module {
     cw_variable *variables;
     size_t variable_count;
     uint32_t const_bytes;
-    uint32_t stack_bytes; // for kernels lowered from now on; the least, until the GPU sets it
+    uint32_t stack_bytes;    // for kernels lowered from now on; the least, until the GPU sets it
+    cw_machine_code machine; // the GPU sets it before the first is lowered
 } cw_module;
 
 typedef struct cw_compiler {

@@ -1,5 +1,5 @@
 // A slice's set-up, and what happens to it from outside the stream of packets.
-#include "gpu_model/mem/l2.h"
+#include "gpu_model/mem/l2_parts.h"
 
 #include <stdlib.h>
 
@@ -33,6 +33,11 @@ static bool are_usual(const cw_l2_rules *rules)
            rules->merge_limit == usual->merge_limit;
 }
 
+static cw_l2_way way_of(uint64_t clock_parts, uint64_t width)
+{
+    return (cw_l2_way){.sector_parts = width ? clock_parts * CW_SECTOR_BYTES / width : 0};
+}
+
 bool cw_l2_init(cw_l2 *slice, const cw_config *config, cw_process *owner, cw_channel *channel,
                 uint32_t index)
 {
@@ -51,12 +56,15 @@ bool cw_l2_init(cw_l2 *slice, const cw_config *config, cw_process *owner, cw_cha
         .channel = channel,
         .map = cw_address_map_of(config),
         .index = index,
+        .far_cycles = config->l2_perfect ? 0 : (uint32_t)config->l2_far_latency,
         .rules = rules,
         .has_usual_rules = are_usual(&rules),
         .lines = calloc(slots, sizeof(cw_l2_line)),
         .waiting = malloc(ring_size * sizeof(cw_packet *)),
         .ring_mask = ring_size - 1,
         .clock_parts = clock_parts,
+        .far_way = way_of(clock_parts, config->l2_far_bytes),
+        .write_way = way_of(clock_parts, config->l2_write_bytes),
         .sector_parts = clock_parts * CW_SECTOR_BYTES / config->l2_port_bytes,
     };
     if (!slice->lines || !slice->waiting ||
@@ -99,6 +107,14 @@ void cw_l2_install(cw_l2 *slice, uint32_t slice_line, unsigned sectors, bool evi
         install(slice, &cw_usual_l2_rules, slice_line, sectors, evict_first);
     else
         install(slice, &slice->rules, slice_line, sectors, evict_first);
+}
+
+void cw_l2_preload(cw_l2 *slice, uint32_t slice_line, unsigned sectors)
+{
+    if (slice->twin)
+        cw_l2_drop_copy(slice, slice_line, sectors);
+    if (slice->config->copy_fills_l2)
+        cw_l2_install(slice, slice_line, sectors, false);
 }
 
 void cw_l2_flush(cw_l2 *slice)

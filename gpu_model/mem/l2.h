@@ -2,6 +2,7 @@
 #ifndef CW_L2_H
 #define CW_L2_H
 
+#include "gpu_model/engine/clock.h"
 #include "gpu_model/mem/channel.h"
 #include "gpu_model/mem/line_shape.h"
 #include "gpu_model/mem/packet.h"
@@ -24,12 +25,29 @@ typedef struct cw_l2_line {
     cw_event *waiters;                 // packets that wait for a fill, youngest first
 } cw_l2_line;
 
+// A way that some of a slice's data takes besides its port. Times are in parts of a cycle.
+typedef struct cw_l2_way {
+    uint64_t sector_parts; // 0 if it has no limit
+    uint64_t free_part;
+} cw_l2_way;
+
+// Returns the cycles for which the sectors have to wait.
+static inline cw_time cw_l2_way_take(cw_l2_way *way, unsigned sectors, cw_time now)
+{
+    const uint64_t start = cw_max(way->free_part, now << CW_PART_BITS);
+    way->free_part = start + cw_count_sectors(sectors) * way->sector_parts;
+    return (start - (now << CW_PART_BITS)) >> CW_PART_BITS;
+}
+
 typedef struct cw_l2 {
     const cw_config *config;
     cw_process *owner;
     cw_channel *channel;
     cw_address_map map;
-    uint32_t index; // within the partition
+    uint32_t index;      // within the partition
+    uint32_t far_cycles; // 0 if L2 is in one part
+    struct cw_l2 *twin;  // see l2_parts.h; NULL if it has none
+    cw_l2_way far_way, write_way;
     cw_l2_rules rules;
     bool has_usual_rules;
     uint8_t served_sectors; // of the first waiting packet, if it stalled between two of its parts
@@ -103,10 +121,6 @@ void cw_l2_apply_priority(cw_l2 *slice, cw_place place, cw_packet_hint hint);
 void cw_l2_act_on_line(cw_l2 *slice, const cw_packet *packet);
 
 // Leaves the sectors of a copy in the cache.
-static inline void cw_l2_preload(cw_l2 *slice, uint32_t slice_line, unsigned sectors)
-{
-    if (slice->config->copy_fills_l2)
-        cw_l2_install(slice, slice_line, sectors, false);
-}
+void cw_l2_preload(cw_l2 *slice, uint32_t slice_line, unsigned sectors);
 
 #endif

@@ -1,6 +1,7 @@
 // How a slice serves packets. Every function takes the rules, and is compiled twice: for the usual
 // ones, where they fold away, and for any others.
 #include "gpu_model/mem/l2_lookup.h"
+#include "gpu_model/mem/l2_parts.h"
 #include "gpu_model/mem/traffic.h"
 
 // Takes the data port for a time, and returns the cycle in which its last sector begins.
@@ -28,7 +29,12 @@ static void reply(cw_l2 *slice, cw_packet *packet, cw_time now)
                     : cw_max(parts, slice->clock_parts) * cw_packet_atomic_depth(packet) *
                           config->l2_atomic_cycles;
     cw_time cycle = occupy(slice, parts, now) + config->l2_latency + config->xbar_latency;
-    cw_process_send(slice->owner, packet->sender, &packet->event, cycle);
+    cw_time delay = packet->kind == CW_PACKET_ATOMIC ? config->l2_atomic_latency : 0;
+    if (slice->far_cycles && packet->home.slice == slice->index)
+        delay += cw_l2_cross(slice, packet, now);
+    if (packet->kind == CW_PACKET_WRITE)
+        delay = cw_max(delay, cw_l2_way_take(&slice->write_way, packet->sectors, now));
+    cw_process_send(slice->owner, packet->sender, &packet->event, cycle + delay);
 }
 
 static cw_counters *counters_of(const cw_l2 *slice, const cw_packet *packet)
@@ -56,7 +62,8 @@ static void transfer(cw_l2 *slice, uint32_t slice_line, cw_place flight, unsigne
 
 // Finds or makes the line, if the access is to have one. Fails, changing nothing, if it has to wait
 // for DRAM.
-CW_FOLDED bool find_place(cw_l2 *slice, const cw_l2_rules *rules, lookup *access, cw_time now)
+CW_FOLDED bool find_place(cw_l2 *slice, const cw_l2_rules *rules, lookup *access, uint32_t line,
+                          cw_time now)
 {
     if (access->place.way != CW_NO_WAY || !access->allocates)
         return has_room(slice, rules, access, false);
@@ -70,7 +77,7 @@ CW_FOLDED bool find_place(cw_l2 *slice, const cw_l2_rules *rules, lookup *access
         transfer(slice, cw_tags_line(&slice->tags, place), place,
                  victim.dirty | (cw_moving_with(rules->shape, victim.dirty) & victim.valid),
                  CW_MEMORY_WRITE, access->packet, now);
-    cw_tags_replace(&slice->tags, place, access->packet->home.slice_line);
+    cw_tags_replace(&slice->tags, place, line);
     if (rules->takes_hints)
         *cw_tags_age(&slice->tags, place) &= ~CW_AGE_LASTING;
     access->place = place;
@@ -185,7 +192,7 @@ CW_FOLDED bool look_up(cw_l2 *slice, const cw_l2_rules *rules, cw_packet *packet
         const unsigned left = split ? packet->sectors & ~slice->served_sectors : packet->sectors;
         access.sectors = split ? left & cw_whole_part(rules->shape, left) : left;
         decide(slice, rules, &access);
-        if (!find_place(slice, rules, &access, now))
+        if (!find_place(slice, rules, &access, packet->home.slice_line, now))
             return false;
         serve(slice, rules, &access, now);
         packet->awaited |= access.awaited;
@@ -203,19 +210,68 @@ CW_FOLDED bool look_up(cw_l2 *slice, const cw_l2_rules *rules, cw_packet *packet
     return true;
 }
 
+// Finds or makes the copy that a far read will fill, and notes the sectors that it lacks. A copy is
+// never pinned, so twins cannot wait for each other. Returns false if it has to wait for DRAM.
+CW_FOLDED bool look_up_copy(cw_l2 *slice, const cw_l2_rules *rules, cw_packet *packet, cw_time now)
+{
+    const uint32_t tag = packet->home.slice_line | CW_L2_COPY;
+    lookup access = {.packet = packet, .allocates = true};
+    packet->awaited = 0;
+    for (unsigned left = packet->sectors; left; left ^= access.sectors) {
+        access.sectors = left & cw_whole_part(rules->shape, left);
+        access.place = cw_find_part(rules->shape, &slice->tags, tag, access.sectors);
+        if (!find_place(slice, rules, &access, tag, now))
+            return false;
+        packet->awaited |= access.sectors & ~cw_tags_sectors(&slice->tags, access.place)->valid;
+        cw_l2_touch(rules, &slice->tags, access.place, packet->flags & CW_PACKET_EVICT_FIRST);
+    }
+    return true;
+}
+
+// Answers a packet for the twin from a copy, or passes it on. A hint is for the home to act on.
+CW_FOLDED bool serve_for_twin(cw_l2 *slice, const cw_l2_rules *rules, cw_packet *packet,
+                              cw_time now)
+{
+    const bool copied = packet->kind == CW_PACKET_READ && !(packet->flags & CW_PACKET_HINTED) &&
+                        rules->allocation != CW_L2_NEVER;
+    if (copied && !look_up_copy(slice, rules, packet, now))
+        return false;
+    if (copied && !packet->awaited) {
+        count(slice, packet, packet->sectors, (cw_sectors){.valid = packet->sectors});
+        reply(slice, packet, now);
+        return true;
+    }
+    const unsigned moved = packet->kind == CW_PACKET_HINT ? 0 : cw_count_sectors(packet->sectors);
+    occupy(slice, moved * slice->sector_parts, now);
+    cw_l2_accept(slice->twin, packet);
+    return true;
+}
+
+// Returns false if the packet has to wait for DRAM first.
+CW_FOLDED bool serve_at_home(cw_l2 *slice, const cw_l2_rules *rules, cw_packet *packet, cw_time now)
+{
+    if (hint_of(rules, packet).action != CW_LINE_PREFETCH) {
+        cw_l2_act_on_line(slice, packet);
+        reply(slice, packet, now);
+    } else if (rules->perfect) {
+        count(slice, packet, packet->sectors, (cw_sectors){.valid = packet->sectors});
+        reply(slice, packet, now);
+    } else if (!look_up(slice, rules, packet, now)) {
+        return false;
+    }
+    if (packet->kind == CW_PACKET_ATOMIC)
+        counters_of(slice, packet)->l2_atomics += packet->atomic_count;
+    return true;
+}
+
 CW_FOLDED cw_time run(cw_l2 *slice, const cw_l2_rules *rules, cw_time now)
 {
     while (slice->waiting_count && !slice->stalled) {
         if (slice->free_cycle > now)
             return slice->free_cycle;
         cw_packet *packet = *cw_l2_waiting(slice, 0);
-        if (hint_of(rules, packet).action != CW_LINE_PREFETCH) {
-            cw_l2_act_on_line(slice, packet);
-            reply(slice, packet, now);
-        } else if (rules->perfect) {
-            count(slice, packet, packet->sectors, (cw_sectors){.valid = packet->sectors});
-            reply(slice, packet, now);
-        } else if (!look_up(slice, rules, packet, now)) {
+        if (!(packet->home.slice == slice->index ? serve_at_home(slice, rules, packet, now)
+                                                 : serve_for_twin(slice, rules, packet, now))) {
             slice->stalled = true;
             slice->stalled_since = slice->stalled_since ? slice->stalled_since : now;
             break;
@@ -224,8 +280,6 @@ CW_FOLDED cw_time run(cw_l2 *slice, const cw_l2_rules *rules, cw_time now)
             counters_of(slice, packet)->l2_stall_cycles += now - slice->stalled_since;
             slice->stalled_since = 0;
         }
-        if (packet->kind == CW_PACKET_ATOMIC)
-            counters_of(slice, packet)->l2_atomics += packet->atomic_count;
         slice->first_waiting++;
         slice->waiting_count--;
     }

@@ -1,6 +1,7 @@
 #include "gpu_model/mem/partition.h"
 
 #include "gpu_model/mem/crossbar.h"
+#include "gpu_model/mem/l2_parts.h"
 
 inline void cw_partition_time(cw_partition *partition, cw_packet *packet, cw_time now)
 {
@@ -11,7 +12,7 @@ inline void cw_partition_time(cw_partition *partition, cw_packet *packet, cw_tim
         cw_process_send(&partition->process, packet->sender, &packet->event,
                         now + slice->config->xbar_latency);
     else
-        cw_l2_accept(slice, packet);
+        cw_l2_accept(cw_l2_entrance(slice, packet), packet);
 }
 
 static void take_packet(cw_partition *partition, cw_packet *packet, cw_time now)
@@ -35,6 +36,17 @@ static void take_answer(cw_partition *partition, cw_transfer *transfer, cw_time 
         partition->first_slice = 0;
 }
 
+static inline cw_time run_slices(cw_partition *partition, cw_time now)
+{
+    cw_time next = CW_NEVER;
+    for (uint32_t turn = 0, i = partition->first_slice; turn < partition->slice_count; turn++) {
+        if (partition->slices[i].waiting_count)
+            next = cw_min(next, cw_l2_run(&partition->slices[i], now));
+        i = i + 1 == partition->slice_count ? 0 : i + 1;
+    }
+    return next;
+}
+
 static cw_time tick(cw_process *process, cw_time now)
 {
     cw_partition *partition = (cw_partition *)process;
@@ -46,12 +58,9 @@ static cw_time tick(cw_process *process, cw_time now)
         else
             take_answer(partition, (cw_transfer *)event, now);
     }
-    cw_time next = CW_NEVER;
-    for (uint32_t turn = 0, i = partition->first_slice; turn < partition->slice_count; turn++) {
-        if (partition->slices[i].waiting_count)
-            next = cw_min(next, cw_l2_run(&partition->slices[i], now));
-        i = i + 1 == partition->slice_count ? 0 : i + 1;
-    }
+    cw_time next = run_slices(partition, now);
+    if (partition->slices->twin) // for what a slice has passed to one that had had its turn
+        next = run_slices(partition, now);
     return cw_min(next, partition->channel.dram_cycle);
 }
 
@@ -75,6 +84,8 @@ cw_partition *cw_partition_create(const cw_config *config, uint32_t index, uint8
                 cw_channel_init(&partition->channel, config, process, index, external_dram);
     for (uint32_t i = 0; made && i < slice_count; i++)
         made = cw_l2_init(&partition->slices[i], config, process, &partition->channel, i);
+    for (uint32_t i = 0; partition->slices->far_cycles && i < slice_count; i++)
+        partition->slices[i].twin = (i ^ 1) < slice_count ? &partition->slices[i ^ 1] : NULL;
     if (made)
         return partition;
     cw_partition_destroy(partition);

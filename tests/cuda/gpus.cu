@@ -1,4 +1,5 @@
-// Programs for two GPUs or more. Those whose names begin with `bad` end in a fault.
+// Programs for two GPUs or more. One whose name begins with `bad` ends in a fault, and one with
+// `stuck` never ends.
 #include "scenario.h"
 
 #include <cuda.h>
@@ -288,6 +289,56 @@ SCENARIO(waiting_for_one_leaves_the_other_running)
     CUDA(cudaStreamSynchronize(stream));
 }
 
+__global__ void await(volatile int *flag)
+{
+    while (!*flag)
+        continue;
+}
+
+static int *mapped_zero()
+{
+    int *flag;
+    CUDA(cudaHostAlloc(&flag, sizeof *flag, cudaHostAllocMapped));
+    *flag = 0;
+    return flag;
+}
+
+SCENARIO(a_gpu_does_not_wait_for_anothers_copy_of_its_memory)
+{
+    int *source = numbered_on(1, 3), *target = allocate_on(0), *flag = mapped_zero();
+    cudaStream_t stream;
+    CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    await<<<1, 1, 0, stream>>>(flag);
+    CUDA(cudaMemcpyPeerAsync(target, 0, source, 1, BYTES, stream));
+    CUDA(cudaSetDevice(1));
+    CUDA(cudaDeviceSynchronize());
+    *flag = 1;
+    CUDA(cudaStreamSynchronize(stream));
+    expect_numbered(target, 3);
+}
+
+SCENARIO(one_polls_the_host_while_the_other_works)
+{
+    int *flag = mapped_zero();
+    await<<<1, 1>>>(flag);
+    CUDA(cudaSetDevice(1));
+    idle<<<1, 1>>>(500000);
+    number<<<1, 1>>>(flag, 1);
+    CUDA(cudaSetDevice(0));
+    CUDA(cudaDeviceSynchronize());
+}
+
+SCENARIO(stuck_each_polling_the_host)
+{
+    for (int gpu : {0, 1}) {
+        CUDA(cudaSetDevice(gpu));
+        int *flags;
+        CUDA(cudaHostAlloc(&flags, 1 << 16, cudaHostAllocMapped));
+        await<<<1, 1>>>(&(*flags = 0));
+    }
+    cudaDeviceSynchronize();
+}
+
 SCENARIO(managed_and_mapped_memory_go_round)
 {
     int *managed, *mapped;
@@ -401,6 +452,9 @@ SCENARIO(the_second_has_arrays_and_textures)
     CUDA(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
     fetch<<<BLOCKS, 256>>>(target, texture);
     expect_numbered(target, 6);
+    CUDA(cudaSetDevice(0));
+    REFUSED(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr),
+            cudaErrorNotSupported);
 }
 
 SCENARIO(the_driver_has_a_context_on_each)
@@ -477,4 +531,19 @@ SCENARIO(bad_after_the_peer_frees)
 SCENARIO(bad_with_access_for_reading)
 {
     fault_in(mapped_on_the_second(CU_MEM_ACCESS_FLAGS_PROT_READ));
+}
+
+SCENARIO(bad_just_beyond_a_peers_allocation)
+{
+    join();
+    int *far = allocate_on(1, 32), *own = allocate_on(0);
+    add<<<1, 32>>>(own, far + 256, 0);
+    REFUSED(cudaDeviceSynchronize(), cudaErrorIllegalAddress);
+}
+
+SCENARIO(bad_while_the_other_waits_for_it)
+{
+    int *flag = allocate_on(1);
+    await<<<1, 1>>>(flag);
+    fault_in(flag);
 }

@@ -98,6 +98,12 @@ cw_counters ptx_run(const char *text, uint32_t threads, uint32_t *words, size_t 
     cw_counters plain =
         run_with((rig_options){.compiler = &cw_ptx_plain_compiler, .functional = true}, text,
                  threads, words, reference, bytes);
+    uint32_t *again = malloc(bytes);
+    const cw_counters for_machine = run_with((rig_options){.settings = "sm.machine_code=sm_90"},
+                                             text, threads, words, again, bytes);
+    assert_memory_equal(again, reference, bytes);
+    free(again);
+    assert_int_equal(for_machine.thread_instructions, plain.thread_instructions);
     cw_counters optimised = run_with((rig_options){0}, text, threads, words, words, bytes);
     assert_memory_equal(words, reference, bytes);
     free(reference);

@@ -37,7 +37,7 @@ void ptx_assert_load_fails(const char *text, const char *phrase);
 void ptx_assert_lower_fails(const char *text, const char *phrase);
 
 // Runs k on one block with p pointing at `words`, and copies them back. It does so with and without
-// the optional passes, which must agree on the words and on the counts as written.
+// the optional passes, and for a machine. All must agree on the words and on the counts as written.
 cw_counters ptx_run(const char *text, uint32_t threads, uint32_t *words, size_t count);
 
 #endif

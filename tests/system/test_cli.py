@@ -123,7 +123,8 @@ class Config(harness.TestCase):
         self.assertEqual([line.split()[0] for line in listed], [path.stem for path in paths])
         for path in paths:
             self.assert_ok(self.cowarp("config", "check", path.stem))
-            self.assertEqual(self.show(path.stem), self.show(path))
+            family = path.stem.split("-")[:-1]  # a card's file is read over its GPU's
+            self.assertEqual(self.show(path.stem), self.show(*family, path))
 
     def test_files_apply_in_order_and_settings_after_them(self):
         self.write("a.ini", "[l1]\nlatency = 31\n[l2]\nlatency = 32\n[shared]\nlatency = 33\n")

@@ -93,16 +93,30 @@ class Scenarios(SeveralGpus):
 
     def test_they_pass_and_give_one_answer(self):
         for name in self.scenarios_of(self.program):
+            if name.startswith("stuck"):
+                continue
             with self.subTest(name):
                 if name.startswith("bad"):
                     result = self.run_together((self.program, name))
                     self.assertRegex(
-                        result.stderr, "GPU 1's: is peer|a peer's memory that is read-"
+                        result.stderr, "^cowarp: GPU 0: .*(GPU 1's|a peer's|another GPU's)"
                     )
                     continue
                 self.run_together((self.program, name), "--functional")
                 if "thread" not in name:
                     self.assert_one_answer((self.program, name))
+
+    def test_a_deadlock_takes_every_gpu_that_has_a_kernel(self):
+        test_cpu.guest_program(self)
+        options = *test_cpu.CPU, "--set", "cpu.patience=100us"
+        self.run_together((self.program, "one_polls_the_host_while_the_other_works"), *options)
+        command = "--", self.program, "stuck_each_polling_the_host"
+        result = self.cowarp("run", *SMALL, *options, "--gpus", 2, *command)
+        self.assert_refused(result, "deadlock: the CPU waits in a CUDA call for kernel _Z5await")
+
+    def test_a_copy_is_no_faster_than_dram(self):
+        result = self.run_together((self.program, "a_copy_is_timed"), "--set", "l2.size=64KiB")
+        self.assertTrue(16 < float(result.stderr) < 64, result.stderr)
 
     def test_peer_access_decides_the_way_of_a_copy(self):
         for name, straight in {

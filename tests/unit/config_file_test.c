@@ -176,6 +176,31 @@ static void assert_reads_back(const cw_config *config)
     assert_memory_equal(&again, config, sizeof again);
 }
 
+static void a_whole_gpu_that_was_stored_before_a_key_existed_keeps_its_meaning(void **state)
+{
+    (void)state;
+    cw_config former = shipped("v100");
+    assert_true(former.launch_block_setup > 0 && former.l1_lookups > 1);
+    former.launch_block_setup = 0;
+    former.l1_lookups = 1;
+    char *text;
+    size_t length;
+    FILE *stream = open_memstream(&text, &length);
+    cw_config_write(&former, stream);
+    assert_int_equal(fclose(stream), 0);
+    *strstr(text, "block_setup =") = *strstr(text, "lookups =") = ';';
+    cw_config config = read_over(shipped("v100"), text);
+    free(text);
+    assert_memory_equal(&config, &former, sizeof config);
+}
+
+static void a_card_starts_from_the_gpu_before_its_hyphen(void **state)
+{
+    (void)state;
+    assert_int_equal(shipped("h100-pcie").sm_count, 114);
+    assert_int_equal(shipped("h100-pcie").shared_bytes, 228 * CW_KIB); // only h100.ini says so
+}
+
 static void what_is_written_reads_back_exactly(void **state)
 {
     (void)state;
@@ -208,6 +233,8 @@ int main(void)
         cmocka_unit_test(a_setting_is_a_key_an_equals_sign_and_a_value),
         cmocka_unit_test(a_shipped_name_replaces_everything),
         cmocka_unit_test(the_base_configuration_sets_every_key),
+        cmocka_unit_test(a_whole_gpu_that_was_stored_before_a_key_existed_keeps_its_meaning),
+        cmocka_unit_test(a_card_starts_from_the_gpu_before_its_hyphen),
         cmocka_unit_test(what_is_written_reads_back_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -126,6 +126,32 @@ static void a_taken_branch_costs_its_latency(void **state)
     assert_int_equal(loop_cycles(slower, 200) - loop_cycles(slower, 100), 100 * (4 + 4 + 30));
 }
 
+static void a_guard_is_ready_later_than_another_result(void **state)
+{
+    (void)state;
+    const char *late = "control.guard_latency=13";
+    assert_int_equal(loop_cycles(late, 200) - loop_cycles(late, 100), 100 * (4 + 13 + 10));
+    const char *selects = "setp.lt.u32 %p1, %r1, %r0; selp.u32 %r1, %r2, %r0, %p1;";
+    assert_int_equal(step_cost(late, selects, 1).cycles, 4 + 4);
+}
+
+static void a_branch_that_is_not_taken_holds_its_warp(void **state)
+{
+    (void)state;
+    const char *untaken = "setp.eq.u32 %p1, %r1, 99; @%p1 exit;" MAD("%r1");
+    assert_int_equal(step_cost("control.branch_hold=5", untaken, 1).cycles, 4 + 5 + 4);
+}
+
+static void integer_multiplies_can_go_beside_other_integer_work(void **state)
+{
+    (void)state;
+    const char *both = MAD("%r1") "max.s32 %r2, %r2, %r0;";
+    assert_int_equal(step_cost(NULL, both, 16).cycles, 4 * (2 + 2));
+    assert_int_equal(step_cost("int.multiply_unit=fp32", both, 16).cycles, 4 * 2);
+    assert_int_equal(step_cost("int.multiply_unit=fp32", MAD("%r1") FMA("%f1"), 16).cycles, 4 * 4);
+    assert_int_equal(step_cost("int.multiply_unit=fp16", MAD("%r1") FMA("%f1"), 16).cycles, 4 * 2);
+}
+
 static void a_barrier_releases_its_latency_after_the_last_arrival(void **state)
 {
     (void)state;
@@ -197,6 +223,9 @@ static void an_empty_kernel_takes_the_launch_latency_and_the_crossbar_both_ways(
     assert_int_equal(run_experiment((experiment){0}, 0).cycles, 500 + 2 * 40);
     experiment many = {.gpu.settings = "launch.block_interval=7", .launch.grid = {11}};
     assert_int_equal(run_experiment(many, 0).cycles, 500 + 10 * 7 + 2 * 40);
+    experiment set_up = {.gpu.settings = "launch.block_setup=90 launch.warp_setup=6",
+                         .launch.block = {8 * CW_LANES}};
+    assert_int_equal(run_experiment(set_up, 0).cycles, 500 + 2 * 40 + 90 + 7 * 6);
 }
 
 int main(void)
@@ -210,6 +239,9 @@ int main(void)
         cmocka_unit_test(operands_in_one_bank_are_read_in_turn),
         cmocka_unit_test(results_that_collide_wait_for_the_bus),
         cmocka_unit_test(a_taken_branch_costs_its_latency),
+        cmocka_unit_test(a_guard_is_ready_later_than_another_result),
+        cmocka_unit_test(a_branch_that_is_not_taken_holds_its_warp),
+        cmocka_unit_test(integer_multiplies_can_go_beside_other_integer_work),
         cmocka_unit_test(a_barrier_releases_its_latency_after_the_last_arrival),
         cmocka_unit_test(a_kernel_larger_than_the_icache_misses_unless_prefetch_keeps_up),
         cmocka_unit_test(greedy_schedulers_finish_one_warp_first_and_round_robin_shares),

@@ -124,6 +124,34 @@ static void l1_looks_up_a_line_a_cycle(void **state)
     assert_int_equal(cost.l1_misses, 0);
 }
 
+static void with_more_lookups_lines_share_a_cycle_unless_they_share_a_bank(void **state)
+{
+    (void)state;
+    const struct {
+        const char *type;
+        unsigned first, stride, cycles;
+    } cases[] = {
+        {"u32 %r1", 4, 4, 1},           {"u32 %r1", 0, 8, 2},
+        {"u32 %r1", 0, 12, 1},          {"u32 %r1", 0, 132, 8},
+        {"u32 %r1", 0, 128, 32},        {"u8 %r1", 112, 1, 1},
+        {"v2.u32 {%r1, %r2}", 0, 8, 2}, {"v2.u32 {%r1, %r2}", 0, 136, 8},
+    };
+    for (size_t i = 0; i < CW_COUNT_OF(cases); i++) {
+        char before[64], step[128];
+        (void)snprintf(before, sizeof before, "mad.wide.u32 %%rd4, %%r0, %u, %%rd0;",
+                       cases[i].stride);
+        (void)snprintf(step, sizeof step,
+                       "ld.global.%s, [%%rd4+%u]; mad.wide.u32 %%rd4, %%r1, 1, %%rd4;",
+                       cases[i].type, cases[i].first);
+        experiment plan = {.gpu.settings = "l1.lookups=4",
+                           .before = before,
+                           .step = step,
+                           .after = "st.global.u64 [%rd0], %rd4;",
+                           .launch.block = {32}};
+        assert_int_equal(cost_of_a_step(plan).cycles, cases[i].cycles - 1 + 28 + 4);
+    }
+}
+
 static void warps_that_miss_on_one_line_share_a_read(void **state)
 {
     (void)state;
@@ -275,6 +303,7 @@ int main(void)
         cmocka_unit_test(the_shipped_gpus_have_their_measured_latencies),
         cmocka_unit_test(a_warp_is_coalesced_into_sectors_and_lines),
         cmocka_unit_test(l1_looks_up_a_line_a_cycle),
+        cmocka_unit_test(with_more_lookups_lines_share_a_cycle_unless_they_share_a_bank),
         cmocka_unit_test(warps_that_miss_on_one_line_share_a_read),
         cmocka_unit_test(the_narrowest_stage_sets_the_bandwidth),
         cmocka_unit_test(credits_and_miss_registers_bound_what_is_in_flight),

@@ -95,6 +95,8 @@ static void a_racy_job_has_one_answer_on_any_gpu(void **state)
         "dram.link_latency=1ns host.latency=1ns l2.ways=1 icache.size=1KiB int.add_slots=4",
         "host.latency=40ns sm.concurrent_kernels=on",
         "l1.flush=off",
+        "l2.far_latency=70 l2.ways=1 l1.lookups=4 launch.block_setup=90 launch.warp_setup=7",
+        "l2.far_latency=1 l2.line_size=64 l2.clock=1700MHz l2.miss_registers=1 dram.outstanding=3",
     };
     for (size_t i = 0; i < CW_COUNT_OF(gpus); i++)
         expect_one_answer(gpus[i], 0, UINT64_MAX);

@@ -106,8 +106,10 @@ bool cw_gpgpusim_translate(cw_gpgpusim *settings, cw_config *config, cw_error *e
                         .starts_whole = !settings->whole && describes_whole_gpu(settings),
                         .error = error};
     cw_keys_list(&t.keys);
-    if (t.starts_whole)
+    if (t.starts_whole) {
         take_defaults(settings, error);
+        cw_config_make_former(config); // GPGPU-Sim models none of that
+    }
     cw_gs_translate_sm(&t);
     cw_gs_translate_opcodes(&t);
     cw_gs_translate_caches(&t);

@@ -111,6 +111,7 @@ void cw_ir_erase(ir_inst *inst)
     inst->core.kind = CW_INST_NOTHING;
     inst->core.cost = cost_of(CW_INST_NOTHING);
     inst->core.result_count = inst->core.source_count = 0;
+    inst->core.arms.if_true = inst->core.arms.if_false = 0;
     if (!(inst->core.flags & CW_INST_COUNTED))
         inst->guard = (ir_value){0};
 }

@@ -55,11 +55,13 @@ struct ir_block {
     bool reenters;     // that call may lead back into this function, and overwrite its registers
     uint32_t written;  // unguarded PTX instructions that it stands for
     uint32_t line;
-    bool is_entry; // of the kernel, or of a function that is not inlined
+    bool is_entry;   // of the kernel, or of a function that is not inlined
+    bool keeps_loop; // one that it is in may not be unrolled
     // Set by cw_ir_link. Each function is a graph of its own, in which a call falls through.
     uint32_t index;
     ir_blocks successors, predecessors;
     ir_block *join; // set by cw_pass_find_joins
+    bool reunites;  // lanes that may really have parted meet here; set by cw_pass_find_uniform
     uint32_t start; // index of its first cw_inst
 };
 
@@ -87,7 +89,8 @@ typedef struct ir_kernel {
     uint32_t inst_count;   // made so far
     uint32_t register_cap; // the most 32-bit registers that a real thread may have
     uint32_t sstarr_bytes; // a block
-    bool reads_clock;      // so it may be timing its own instructions
+    cw_machine_code machine;
+    bool reads_clock; // so it may be timing its own instructions
     cw_kernel_facts facts;
 } ir_kernel;
 
@@ -216,6 +219,14 @@ static inline bool ir_is_integer(const ir_inst *inst, cw_op op)
     return ir_is_plain(inst, op) && cw_types[inst->core.form.type].bytes >= 4 &&
            cw_types[inst->core.form.type].kind != CW_KIND_FLOAT &&
            cw_types[inst->core.form.type].kind != CW_KIND_INTEGER_PAIR;
+}
+
+// Whether its machine code has a branch for rare operands, which ends a basic block there.
+static inline bool ir_has_slow_path(const ir_inst *inst)
+{
+    const cw_class op_class = inst->core.cost.op_class;
+    return cw_is_sequence(op_class) &&
+           (op_class != CW_CLASS_INT_DIV || inst->operands[0].bytes == 8);
 }
 
 static inline bool ir_is_access(const ir_inst *inst)

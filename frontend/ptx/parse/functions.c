@@ -32,6 +32,7 @@ void cw_ptx_begin_function(ptx_parser *parser, bool is_kernel)
     ptx_function *function = PTX_NEW(&parser->module->arena, ptx_function, 1);
     function->is_kernel = is_kernel;
     parser->function = function;
+    parser->function_keeps_loops = parser->unit_keeps_loops;
     parser->parameter_tail = &function->results;
     parser->body_tail = &function->body;
 }
@@ -110,6 +111,7 @@ void cw_ptx_end_function(ptx_parser *parser)
         function->number = known->number;
         *known = *function;
     }
+    parser->function = NULL;
     parser->site->kernel = NULL;
 }
 
@@ -177,6 +179,17 @@ void cw_ptx_add_label(ptx_parser *parser, ptx_word word, uint32_t count)
     parser->site->opcode = NULL;
 }
 
+// The pragma is about the loop, the function or the unit that it stands in.
+void cw_ptx_keep_loops(ptx_parser *parser)
+{
+    if (parser->scopes.count)
+        parser->keeps_next_loop = true;
+    else if (parser->function)
+        parser->function_keeps_loops = true;
+    else
+        parser->unit_keeps_loops = true;
+}
+
 void cw_ptx_begin_prototype(ptx_parser *parser, ptx_word word)
 {
     parser->prototype = PTX_NEW(&parser->module->arena, ptx_function, 1);
@@ -218,6 +231,8 @@ ptx_statement *cw_ptx_add_instruction(ptx_parser *parser, ptx_word opcode, uint3
     parser->opcode.count = 0;
     parser->site->opcode = NULL;
     ptx_statement *instruction = add_named(parser, PTX_INSTRUCTION, opcode, count);
+    instruction->keeps_loop = parser->keeps_next_loop || parser->function_keeps_loops;
+    parser->keeps_next_loop = false;
     if (parser->demotes_doubles && strstr(opcode.name->text, ".f64"))
         parser->function->obstacle = "doubles under .target map_f64_to_f32 are not supported";
     if (!opcode.name->is_opcode)

@@ -47,7 +47,7 @@ static ptx_operand_kind suffixed_kind(ptx_word suffix)
 %token VISIBLE ".visible" WEAK ".weak" COMMON ".common"
 %token ALIGN ".align" ATTRIBUTE ".attribute"
 %token BRANCH_TARGETS ".branchtargets" CALL_TARGETS ".calltargets" CALL_PROTOTYPE ".callprototype"
-%token STRING "a string"
+%token STRING "a string" NO_UNROLL "nounroll"
 %token <word> WORD "a name" MODIFIER "a modifier" SPACE "a state space"
 %token <operand> INTEGER "an integer" REAL "a number"
 %token SHIFT_LEFT "<<" SHIFT_RIGHT ">>" AT_MOST "<=" AT_LEAST ">=" EQUAL "==" UNEQUAL "!="
@@ -101,8 +101,8 @@ linkage: %empty                             { p->linkage = PTX_PRIVATE; }
 
 // Annotations, which are read and dropped.
 
-file: ".file" INTEGER STRING
-    | ".file" INTEGER STRING ',' INTEGER ',' INTEGER
+file: ".file" INTEGER string
+    | ".file" INTEGER string ',' INTEGER ',' INTEGER
     ;
 
 location: ".loc" position
@@ -113,9 +113,15 @@ position: INTEGER INTEGER INTEGER ;
 
 debug_label: WORD | WORD '+' INTEGER | MODIFIER | MODIFIER '+' INTEGER ;
 
-pragma: ".pragma" strings ';' ;
+pragma: ".pragma" requests ';' ;
 
-strings: STRING | strings ',' STRING ;
+requests: request | requests ',' request ;
+
+request: STRING
+       | NO_UNROLL                          { cw_ptx_keep_loops(p); }
+       ;
+
+string: STRING | NO_UNROLL ;
 
 attributes: ".attribute" '(' attribute_list ')' ;
 

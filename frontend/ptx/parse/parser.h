@@ -26,7 +26,8 @@ typedef struct ptx_parser {
     ptx_site *site;
     const char *token; // the text of the latest one
     unsigned section_depth;
-    bool demotes_doubles;    // this unit's target has map_f64_to_f32
+    bool demotes_doubles; // this unit's target has map_f64_to_f32
+    bool unit_keeps_loops, function_keeps_loops, keeps_next_loop; // from being unrolled
     uint32_t register_limit; // for this unit's kernels that set no bounds of their own, or 0
 
     // Lists of operands nest, so they are gathered on a stack and moved out when complete.
@@ -117,6 +118,7 @@ void cw_ptx_close_scope(ptx_parser *parser);
 // Pushes the labels that stem<count> stands for, and returns their count.
 uint32_t cw_ptx_push_labels(ptx_parser *parser, const ptx_name *stem, uint64_t count);
 // A list of `count` branch targets, or with none a plain label.
+void cw_ptx_keep_loops(ptx_parser *parser);
 void cw_ptx_add_label(ptx_parser *parser, ptx_word word, uint32_t count);
 // A .callprototype: these come before its results, and before its parameters.
 void cw_ptx_begin_prototype(ptx_parser *parser, ptx_word word);

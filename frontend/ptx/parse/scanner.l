@@ -105,6 +105,7 @@ exponent    [eE][-+]?[0-9]+
                                  cw_space space = cw_ptx_space_named(yytext + 1, yyleng - 1);
                                  WORD(space == CW_SPACE_GENERIC ? T_MODIFIER : T_SPACE);
                              }
+\"nounroll\"                 { return T_NO_UNROLL; }
 \"([^"\\\n]|\\.)*\\?\"       { return T_STRING; }
 
 "<<"                         { return T_SHIFT_LEFT; }

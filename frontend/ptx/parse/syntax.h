@@ -117,6 +117,7 @@ struct ptx_statement {
     uint32_t line;
     uint8_t kind;
     bool guard_negated;
+    bool keeps_loop; // an instruction whose loop is not to be unrolled
 };
 
 struct ptx_function {

@@ -107,12 +107,13 @@ static ir_value repacked(const ir_walk *walk, const ir_inst *inst)
 }
 
 // Runs an integer operation on immediates in one lane, with the handler that the GPU would use.
-static ir_value evaluated(const ir_inst *inst)
+static ir_value evaluated(const ir_kernel *kernel, const ir_inst *inst)
 {
     const cw_inst *core = &inst->core;
     if (core->kind != CW_INST_COMPUTE || core->source_count > MOST_FOLDED_SOURCES ||
         cw_types[core->form.type].kind == CW_KIND_FLOAT ||
-        cw_types[core->form.source_type].kind == CW_KIND_FLOAT)
+        (cw_types[core->form.source_type].kind == CW_KIND_FLOAT &&
+         !(kernel->machine && core->form.op == CW_OP_CVT)))
         return none;
     for (unsigned i = 1; i <= core->source_count; i++)
         if (inst->operands[i].kind != IR_IMMEDIATE)
@@ -178,7 +179,7 @@ static ir_value known_result(ir_walk *walk, ir_inst *inst)
     if (result.kind != IR_NONE || walk->kernel->reads_clock ||
         walk->usage[inst->operands[0].bits].definitions > 1)
         return result;
-    result = evaluated(inst);
+    result = evaluated(walk->kernel, inst);
     return result.kind != IR_NONE ? result : already_computed(walk, inst);
 }
 

@@ -69,9 +69,11 @@ static bool set_within(const node_set *set, const node_set *other)
     return !outside;
 }
 
-static bool is_movable(const ir_inst *inst)
+static bool is_movable(const ir_kernel *kernel, const ir_inst *inst)
 {
     cw_inst_kind kind = inst->core.kind;
+    if (kernel->machine && ir_has_slow_path(inst))
+        return false;
     return kind == CW_INST_COMPUTE || kind == CW_INST_COLLECTIVE || kind == CW_INST_NOTHING ||
            kind == CW_INST_SPECIAL || kind == CW_INST_TEXTURE ||
            (ir_is_access(inst) && !inst->ordered);
@@ -119,8 +121,21 @@ static bool has_memory_order(const ir_inst *inst)
     return signals(inst) || is_fetch(inst) || (ir_is_access(inst) && !inst->read_only);
 }
 
+// Whether two accesses have one base, and lie apart. A write to its register between them orders
+// them by itself.
+static bool lie_apart(const ir_inst *a, const ir_inst *b)
+{
+    const ir_inst *lower = a->core.memory.offset < b->core.memory.offset ? a : b;
+    const ir_inst *upper = lower == a ? b : a;
+    const uint64_t elements = lower->core.result_count + lower->core.source_count - 1;
+    const uint64_t gap = (uint64_t)upper->core.memory.offset - (uint64_t)lower->core.memory.offset;
+    return ir_same(*ir_sources(a), *ir_sources(b)) && !a->core.memory.matrix &&
+           !b->core.memory.matrix && a->core.memory.space == b->core.memory.space &&
+           gap <= INT32_MAX && gap >= elements * cw_types[lower->core.memory.type].bytes;
+}
+
 // `a` comes first. A texture need not see a thread's earlier writes, but must not see later ones.
-static bool must_keep_order(const ir_inst *a, const ir_inst *b)
+static bool must_keep_order(const ir_kernel *kernel, const ir_inst *a, const ir_inst *b)
 {
     if (is_fetch(a) || is_fetch(b))
         return b->core.kind == CW_INST_STORE || b->core.kind == CW_INST_ATOMIC;
@@ -128,7 +143,8 @@ static bool must_keep_order(const ir_inst *a, const ir_inst *b)
         return true;
     cw_space first = a->core.memory.space, second = b->core.memory.space;
     return (a->core.kind == CW_INST_STORE || b->core.kind == CW_INST_STORE) &&
-           (first == second || first == CW_SPACE_GENERIC || second == CW_SPACE_GENERIC);
+           (first == second || first == CW_SPACE_GENERIC || second == CW_SPACE_GENERIC) &&
+           !(kernel->machine && b->core.kind == CW_INST_LOAD && lie_apart(a, b));
 }
 
 static history *history_of(scheduler *s, const ir_value *value)
@@ -161,7 +177,8 @@ static void add_node(scheduler *s, ir_inst *inst)
         set_add(&h->writer, index);
     }
     for (unsigned i = 0; has_memory_order(inst) && i < index; i++)
-        if (has_memory_order(s->nodes[i].inst) && must_keep_order(s->nodes[i].inst, inst))
+        if (has_memory_order(s->nodes[i].inst) &&
+            must_keep_order(s->kernel, s->nodes[i].inst, inst))
             set_add(&added->after, i);
 }
 
@@ -255,7 +272,7 @@ void cw_pass_schedule(ir_kernel *kernel)
         ir_inst **insts = block->insts.items;
         for (uint32_t start = 0, count; start < block->insts.count; start += cw_max(count, 1)) {
             uint32_t most = cw_min(block->insts.count - start, MOST_NODES);
-            for (count = 0; count < most && is_movable(insts[start + count]);)
+            for (count = 0; count < most && is_movable(kernel, insts[start + count]);)
                 count++;
             schedule_run(s, &insts[start], count);
         }

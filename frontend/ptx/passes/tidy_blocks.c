@@ -50,6 +50,7 @@ static void absorb(ir_kernel *kernel, ir_block *into, const ir_block *block)
     IR_EACH_INST (inst, block)
         PTX_APPEND(kernel->arena, into->insts, inst);
     into->written += block->written;
+    into->keeps_loop |= block->keeps_loop;
     into->targets = block->targets;
     into->callee = block->callee;
     into->reenters = block->reenters;

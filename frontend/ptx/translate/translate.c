@@ -20,6 +20,7 @@ static void translate_instruction(ptx_translator *t, const ptx_statement *statem
     t->statement = statement;
     t->site->opcode = statement->name->text;
     t->guard_counted = false;
+    t->block->keeps_loop |= statement->keeps_loop;
     if (statement->guard) {
         ptx_operand guard = {
             .kind = PTX_NAME, .name = statement->guard, .negated = statement->guard_negated};
