@@ -1,4 +1,4 @@
-// Unrolls a counted loop of one block whose count is known only at run time, as ptxas does:
+// Unrolls a counted loop of one block, as ptxas does:
 //
 //     more = true
 //     while (more && four more turns are certain) four turns
@@ -139,9 +139,9 @@ static bool read_loop(const unroller *u, ir_block *body, loop *found)
     *found = (loop){.body = body, .more = branch->guard};
     if (!read_counting(u, found))
         return false;
-    // nvcc has already done what it wanted with a loop of a fixed count.
     const ir_value first = first_count(u, found);
-    if (first.kind == IR_IMMEDIATE && found->bound.kind == IR_IMMEDIATE)
+    const bool is_fixed = first.kind == IR_IMMEDIATE && found->bound.kind == IR_IMMEDIATE;
+    if (is_fixed && u->kernel->machine < CW_SM_80) // these leave that to nvcc
         return false;
     IR_EACH_INST (inst, body)
         if (inst != branch &&
