@@ -15,7 +15,6 @@ struct cw_gpu {
     cw_engine engine;
     cw_dispatcher dispatcher;
     cw_partition **partitions;
-    cw_process **sms;
     uint32_t partition_count, sm_count;
     uint32_t next_channel; // to look at for requests
     bool external_memory;
@@ -47,8 +46,7 @@ static cw_time sm_lead_cycles(const cw_gpu *gpu)
 static bool create_parts(cw_gpu *gpu)
 {
     gpu->partitions = calloc(gpu->partition_count + 1, sizeof(cw_partition *));
-    gpu->sms = calloc(gpu->sm_count + 1, sizeof(cw_process *));
-    if (!gpu->partitions || !gpu->sms)
+    if (!gpu->partitions)
         return false;
     gpu->dispatcher.partitions = gpu->partitions;
     cw_process **process = gpu->engine.processes;
@@ -61,12 +59,7 @@ static bool create_parts(cw_gpu *gpu)
         gpu->partitions[i]->gate.aperture = &gpu->dispatcher.mappings.aperture;
         *process++ = &gpu->partitions[i]->process;
     }
-    for (uint32_t i = 0; i < gpu->sm_count; i++) {
-        *process++ = gpu->sms[i] = cw_sm_create(&gpu->config, &gpu->engine.arena, i);
-        if (!gpu->sms[i])
-            return false;
-    }
-    return true;
+    return !gpu->sm_count || cw_placer_make_first_sms(&gpu->dispatcher);
 }
 
 static bool build(cw_gpu *gpu, cw_gpu_setup setup, cw_error *error)
@@ -108,14 +101,13 @@ void cw_gpu_destroy(cw_gpu *gpu)
 {
     if (!gpu)
         return;
+    for (uint32_t i = 0; gpu->engine.processes && i < gpu->sm_count; i++)
+        cw_sm_destroy(gpu->engine.processes[cw_first_sm(&gpu->config) + i]);
     cw_engine_release(&gpu->engine);
     cw_dispatcher_release(&gpu->dispatcher);
     for (uint32_t i = 0; gpu->partitions && i < gpu->partition_count; i++)
         cw_partition_destroy(gpu->partitions[i]);
-    for (uint32_t i = 0; gpu->sms && i < gpu->sm_count; i++)
-        cw_sm_destroy(gpu->sms[i]);
     free(gpu->partitions);
-    free(gpu->sms);
     free(gpu);
 }
 
@@ -228,13 +220,13 @@ bool cw_gpu_memory_respond(cw_gpu *gpu, const cw_memory_response *response, cw_e
 
 size_t cw_gpu_started_kernels(const cw_gpu *gpu)
 {
-    return gpu->dispatcher.kernels.report_count;
+    return gpu->dispatcher.kernels.reports.count;
 }
 
 size_t cw_gpu_finished_kernels(const cw_gpu *gpu)
 {
     const cw_kernels *kernels = &gpu->dispatcher.kernels;
-    return kernels->running ? kernels->running->launch.grid.number : kernels->report_count;
+    return kernels->running ? kernels->running->launch.grid.number : kernels->reports.count;
 }
 
 void cw_gpu_report_kernel(const cw_gpu *gpu, size_t index, cw_kernel_report *report)
@@ -250,9 +242,11 @@ void cw_gpu_report_run(const cw_gpu *gpu, cw_gpu_report *report)
         .gpu = dispatcher->nvlink.own,
         .totals = cw_kernels_totals(dispatcher, gpu->engine.now),
         .copies = cw_copies_totals(dispatcher),
-        .kernel_count = dispatcher->kernels.report_count,
+        .kernel_count = dispatcher->kernels.reports.count,
         .time_ps = cw_clock_ps(gpu->clock, gpu->engine.now),
         .windows = gpu->engine.windows,
+        .work = gpu->engine.work,
+        .serial_work = gpu->engine.serial_work,
         .repeatable = dispatcher->repeatable,
         .status = dispatcher->first_status,
         .message = dispatcher->first_status == CW_OK ? NULL : dispatcher->first_message.text,

@@ -24,6 +24,11 @@ typedef struct cw_gpu_setup {
     // Ends the run when totals.cycles gets there; 0 for no limit. A functional run counts warp
     // instructions against it.
     uint64_t max_cycles;
+    // NULL to time every kernel. The others run functionally, and are left out of the totals.
+    // `number` counts from 1, in the order of their starts.
+    bool (*is_timed)(const void *choice, uint64_t number, const char *name);
+    const void *choice;
+    bool warms_caches; // those others leave their lines in L2
 } cw_gpu_setup;
 
 cw_gpu *cw_gpu_create(const cw_gpu_setup *setup, cw_error *error);
@@ -70,7 +75,7 @@ typedef struct cw_kernel_report {
     uint64_t stream;
     uint32_t registers, shared_bytes, blocks_per_sm;
     uint64_t start_cycle;
-    bool finished;
+    bool timed, finished;
     cw_status status;
     cw_counters counters; // so far, if it has not finished
 } cw_kernel_report;
@@ -81,7 +86,7 @@ typedef struct cw_gpu_report {
     cw_copy_counters copies;
     size_t kernel_count; // those that have started, in the order in which they did
     cw_time time_ps;
-    uint64_t windows;
+    uint64_t windows, work, serial_work; // as in engine.h
     bool repeatable;
     cw_status status;    // the first failure that no real GPU has; else the first fault, or OK
     const char *message; // its text, or NULL

@@ -51,11 +51,12 @@ static bool build_config(cw_command_bit command, const cw_command_line *given,
     return true;
 }
 
-static bool parse_timeout(const char *text, uint64_t *timeout_ms, cw_error *error)
+static bool read_seconds(cw_option_id option, const char *text, uint64_t *milliseconds,
+                         cw_error *error)
 {
     cw_error cause;
-    return cw_timeout_parse(text, timeout_ms, &cause) ||
-           cw_fail(error, "--connect-timeout: %s", cause.text);
+    return !text || cw_timeout_parse(text, milliseconds, &cause) ||
+           cw_fail(error, "--%s: %s", cw_option_rows[option].name, cause.text);
 }
 
 static bool list_peers(const cw_command_line *given, cw_options *options, cw_error *error)
@@ -108,6 +109,8 @@ static bool build_options(cw_command_bit command, const cw_command_line *given,
         .stats_path = stats && strcmp(stats, "-") == 0 ? "/dev/stdout" : stats,
         .traces_path = value[CW_OPTION_TRACES],
         .functional = value[CW_OPTION_FUNCTIONAL] != NULL,
+        .timed_kernels = value[CW_OPTION_TIMED_KERNELS],
+        .warms_caches = value[CW_OPTION_WARM_CACHES] != NULL,
         .gpgpusim_log = value[CW_OPTION_GPGPUSIM_LOG] != NULL,
         .redirect_static = value[CW_OPTION_REDIRECT_STATIC] != NULL,
         .under_qemu = value[CW_OPTION_CPU] != NULL,
@@ -117,10 +120,13 @@ static bool build_options(cw_command_bit command, const cw_command_line *given,
         .threads = 1,
     };
     return read_counts(given, options, error) &&
-           parse_timeout(timeout ? timeout : CW_DEFAULT_CONNECT_SECONDS,
-                         &options->connect_timeout_ms, error) &&
+           read_seconds(CW_OPTION_PROGRESS, value[CW_OPTION_PROGRESS], &options->progress_ms,
+                        error) &&
+           read_seconds(CW_OPTION_CONNECT_TIMEOUT, timeout ? timeout : CW_DEFAULT_CONNECT_SECONDS,
+                        &options->connect_timeout_ms, error) &&
            (!(command & CW_FOR_CONFIGURED) || build_config(command, given, arguments, error)) &&
-           list_peers(given, options, error) && cw_stats_check_path(options, error);
+           list_peers(given, options, error) && cw_options_check_timed(options, error) &&
+           cw_stats_check_path(options, error);
 }
 
 static bool parse(cw_command_bit command, int argc, char **argv, cw_arguments *arguments,

@@ -45,6 +45,9 @@ enum {
     X(STATS, "stats", "FILE.json", CW_FOR_GPU | CW_FOR_DRAM, CW_OF_THE_MODEL, "write statistics there, however the run ends") \
     X(GPGPUSIM_LOG, "gpgpusim-log", NULL, CW_FOR_GPU, CW_OF_THE_MODEL, "print GPGPU-Sim's statistics after each kernel, on standard output") \
     X(FUNCTIONAL, "functional", NULL, CW_FOR_PROGRAMS, CW_OF_THE_MODEL, "compute results only, with no timing model") \
+    X(TIMED_KERNELS, "timed-kernels", "LIST", CW_FOR_GPU, CW_OF_THE_MODEL, "time only these, such as 3,10-12,gemm*, and run the rest functionally") \
+    X(WARM_CACHES, "warm-caches", NULL, CW_FOR_PROGRAMS, CW_OF_THE_MODEL, "have the rest leave their lines in L2") \
+    X(PROGRESS, "progress", "SECONDS", CW_FOR_GPU, CW_OF_THE_MODEL, "print a line of progress so often, for a log") \
     X(MAX_CYCLES, "max-cycles", "N", CW_FOR_GPU, CW_OF_THE_MODEL, "stop after N cycles (warp instructions if functional)") \
     X(THREADS, "threads", "N", CW_FOR_GPU, CW_OF_THE_MODEL, "host threads; changes no result (default 1)") \
     X(MEMORY, "memory", "ENDPOINT", CW_FOR_GPU, CW_REPEATABLE | CW_OF_THE_MODEL, "use the DRAM simulator that listens there; several share the channels") \

@@ -16,7 +16,8 @@
 // So does each of `memory_endpoints` and `gpu_endpoints`.
 #define CW_OPTION_PATHS(X) \
     X(stats_path) X(key_path) X(server_key_path) X(record_path) X(memory_record_path)
-#define CW_OPTION_TEXTS(X) X(cpu_memory_endpoint) X(listen_endpoint) CW_OPTION_PATHS(X)
+#define CW_OPTION_TEXTS(X) \
+    X(cpu_memory_endpoint) X(listen_endpoint) X(timed_kernels) CW_OPTION_PATHS(X)
 
 typedef struct cw_option_texts {
 #define X(field) char field[PATH_MAX]; // empty for NULL

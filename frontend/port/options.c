@@ -12,20 +12,22 @@
 enum { REPEATABLE = 1, OF_THE_MODEL = 2, OF_A_LINK = 4, SWITCH = 8 };
 
 // X(NAME, name, flags)
-#define OPTIONS(X)                                     \
-    X(CONFIG, "config", OF_THE_MODEL | REPEATABLE)     \
-    X(SET, "set", OF_THE_MODEL | REPEATABLE)           \
-    X(STATS, "stats", OF_THE_MODEL)                    \
-    X(FUNCTIONAL, "functional", OF_THE_MODEL | SWITCH) \
-    X(MAX_CYCLES, "max-cycles", OF_THE_MODEL)          \
-    X(THREADS, "threads", OF_THE_MODEL)                \
-    X(MEMORY, "memory", OF_THE_MODEL | REPEATABLE)     \
-    X(CLIENT, "client", OF_THE_MODEL)                  \
-    X(GPUS, "gpus", OF_THE_MODEL)                      \
-    X(GPU, "gpu", REPEATABLE)                          \
-    X(CONNECT_TIMEOUT, "connect-timeout", OF_A_LINK)   \
-    X(KEY, "key", OF_A_LINK)                           \
-    X(SERVER_KEY, "server-key", OF_A_LINK)             \
+#define OPTIONS(X)                                       \
+    X(CONFIG, "config", OF_THE_MODEL | REPEATABLE)       \
+    X(SET, "set", OF_THE_MODEL | REPEATABLE)             \
+    X(STATS, "stats", OF_THE_MODEL)                      \
+    X(FUNCTIONAL, "functional", OF_THE_MODEL | SWITCH)   \
+    X(TIMED_KERNELS, "timed-kernels", OF_THE_MODEL)      \
+    X(WARM_CACHES, "warm-caches", OF_THE_MODEL | SWITCH) \
+    X(MAX_CYCLES, "max-cycles", OF_THE_MODEL)            \
+    X(THREADS, "threads", OF_THE_MODEL)                  \
+    X(MEMORY, "memory", OF_THE_MODEL | REPEATABLE)       \
+    X(CLIENT, "client", OF_THE_MODEL)                    \
+    X(GPUS, "gpus", OF_THE_MODEL)                        \
+    X(GPU, "gpu", REPEATABLE)                            \
+    X(CONNECT_TIMEOUT, "connect-timeout", OF_A_LINK)     \
+    X(KEY, "key", OF_A_LINK)                             \
+    X(SERVER_KEY, "server-key", OF_A_LINK)               \
     X(RECORD, "record", 0)
 
 #define OPTION_ID(id, ...) OPTION_##id,
@@ -153,6 +155,8 @@ bool cw_port_configure(cw_port *port, cw_error *error)
                             .record_path = record,
                             .memory_record_path = gpu ? NULL : record,
                             .functional = value_of(port, OPTION_FUNCTIONAL),
+                            .timed_kernels = value_of(port, OPTION_TIMED_KERNELS),
+                            .warms_caches = value_of(port, OPTION_WARM_CACHES),
                             .silent = true};
     uint64_t threads = 1, gpus = 0, client = 0;
     if (!check_combination(port, error) ||
@@ -174,5 +178,5 @@ bool cw_port_configure(cw_port *port, cw_error *error)
         built = cw_options_add_memory(options, setting->value, error);
     else if (built && setting->option == OPTION_GPU)
         built = cw_options_add_gpu(options, setting->value, error);
-    return built && cw_options_check_gpus(options, error);
+    return built && cw_options_check_gpus(options, error) && cw_options_check_timed(options, error);
 }

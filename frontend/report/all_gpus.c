@@ -36,6 +36,8 @@ static void add(cw_gpu_report *sum, const cw_gpu_report *part)
 #undef X
     sum->kernel_count += part->kernel_count;
     sum->windows += part->windows;
+    sum->work += part->work;
+    sum->serial_work += part->serial_work;
     sum->repeatable &= part->repeatable;
     if (cw_status_outranks(part->status, sum->status)) {
         sum->status = part->status;

@@ -12,6 +12,7 @@
     X("shared_bytes", cw_json_number(kernel->shared_bytes), "shared memory a block") \
     X("blocks_per_sm", cw_json_number(kernel->blocks_per_sm), "blocks that fit on an SM at once") \
     X("start_cycle", cw_json_number(kernel->start_cycle), "core cycle at which it started") \
+    X("timed", json_boolean(kernel->timed), "false if it ran with no timing model") \
     X("gpu", cw_json_number(kernel->gpu), "the number of its GPU") \
     X("stream", cw_json_number(kernel->stream), "its stream; 0 is the default stream") \
     X("status", cw_json_text(kernel_status(kernel)), "`ok`, the GPU's status that stopped it, or `unfinished` if the run ended first")
@@ -20,6 +21,9 @@
     X("ended", cw_json_text(how_it_ended(run)), "`completed`, `interrupted`, `peer_failed`, `failed`, or the GPU's status") \
     X("message", cw_json_text(why_it_ended(run)), "what went wrong, or null") \
     X("repeatable", json_boolean(is_repeatable(run)), "false if the host's conduct depended on the wall clock") \
+    X("work", cw_json_number(run->gpu.work), "ticks and events of the simulator's parts") \
+    X("serial_work", cw_json_number(run->gpu.serial_work), "those of each window's busiest part and of the dispatcher, which threads cannot share") \
+    X("timed_kernels", cw_json_text(run->options->timed_kernels ? run->options->timed_kernels : run->options->functional ? "none" : "all"), "the list of `--timed-kernels`, `all` or `none`") \
     X("functional", json_boolean(run->options->functional), "true if there was no timing model") \
     X("host_seconds", json_real(run->facts->host_seconds), "wall-clock time that the run took") \
     X("threads", cw_json_number(cw_max(run->options->threads, 1)), "the value of `--threads`") \

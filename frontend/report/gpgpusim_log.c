@@ -216,6 +216,8 @@ void cw_gpgpusim_log_kernel(cw_gpgpusim_log *log, const cw_gpu *gpu, double seco
 {
     cw_kernel_report kernel;
     cw_gpu_report_kernel(gpu, log->printed++, &kernel);
+    if (!kernel.timed && !log->options->functional)
+        return;
     add_to_run(log, &kernel);
     seconds = seconds > 1e-6 ? seconds : 1e-6;
     flockfile(log->to);

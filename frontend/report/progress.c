@@ -1,4 +1,5 @@
-// What a person at a terminal sees while the GPU runs.
+// What a person at a terminal, or reading a log, sees while the GPU runs.
+#include "frontend/report/plain_name.h"
 #include "frontend/report/report.h"
 #include "frontend/report/say.h"
 
@@ -18,10 +19,12 @@ enum {
 };
 
 struct cw_progress {
-    bool functional;
-    size_t summarised; // kernels
-    uint64_t start_ms, redraw_ms;
-    int drawn; // columns of the progress line that are on the screen
+    bool summarises, is_log; // a log gets whole lines
+    size_t summarised;       // kernels
+    uint64_t start_ms, redraw_ms, period_ms;
+    size_t watched;      // the oldest unfinished kernel, plus one
+    uint64_t watched_ms; // since when it has been
+    int drawn;           // columns of the progress line that are on the screen
 };
 
 typedef struct short_name {
@@ -35,21 +38,10 @@ static uint64_t now_ms(void)
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
-// The function's own name out of a mangled one: the last of its leading <length><name> parts.
-static short_name shorten(const char *name)
+static short_name shorten(const char *mangled)
 {
-    size_t length = strlen(name);
-    if (strncmp(name, "_Z", 2) == 0) {
-        bool nested = name[2] == 'N';
-        const char *rest = name + 2 + strspn(name + 2, "NL");
-        for (bool more = true; more && *rest >= '1' && *rest <= '9'; more = nested) {
-            char *part;
-            size_t stated_length = strtoul(rest, &part, 10);
-            name = part;
-            length = strnlen(part, stated_length);
-            rest = name + length;
-        }
-    }
+    size_t length;
+    const char *name = cw_plain_name(mangled, &length);
     short_name result = {""};
     for (size_t i = 0; i < length && i < LONGEST_NAME; i++)
         result.text[i] = name[i] >= ' ' && name[i] <= '~' ? name[i] : '?';
@@ -61,11 +53,11 @@ static double ratio(uint64_t part, uint64_t whole)
     return whole ? (double)part / (double)whole : 0;
 }
 
-static void summarise(const cw_progress *progress, size_t index, const cw_kernel_report *kernel)
+static void summarise(size_t index, const cw_kernel_report *kernel)
 {
     const cw_counters *counters = &kernel->counters;
     char timing[128] = "";
-    if (!progress->functional)
+    if (kernel->timed)
         (void)snprintf(timing, sizeof timing,
                        " in %" PRIu64 " cycles; misses: L1 %.0f%%, L2 %.0f%%", counters->cycles,
                        100 * ratio(counters->l1_misses, counters->l1_accesses),
@@ -84,7 +76,7 @@ static void summarise_finished(cw_progress *progress, const cw_gpu *gpu)
         cw_kernel_report kernel;
         cw_gpu_report_kernel(gpu, progress->summarised, &kernel);
         if (progress->summarised < MOST_SUMMARIES)
-            summarise(progress, progress->summarised, &kernel);
+            summarise(progress->summarised, &kernel);
         else
             cw_say("further kernels are not listed; --stats has them all");
     }
@@ -104,24 +96,37 @@ static bool in_background(void)
     return foreground > 0 && foreground != getpgrp();
 }
 
-static void draw(cw_progress *progress, const cw_gpu *gpu, uint64_t elapsed_ms)
+// At the pace of the kernel's blocks so far.
+static void print_time_left(char *to, size_t room, uint64_t done, uint64_t blocks,
+                            uint64_t kernel_ms)
 {
-    cw_gpu_report run;
-    cw_gpu_report_run(gpu, &run);
-    size_t running = cw_gpu_finished_kernels(gpu);
-    if (running >= run.kernel_count || in_background())
+    if (!done)
+        return;
+    const uint64_t left = (uint64_t)(ratio(blocks - done, done) * (double)kernel_ms / 1000) + 1;
+    (void)snprintf(to, room, ", %" PRIu64 ":%02u:%02u left", left / 3600,
+                   (unsigned)(left / 60 % 60), (unsigned)(left % 60));
+}
+
+static void draw(cw_progress *progress, const cw_gpu *gpu, uint64_t now)
+{
+    if (progress->watched > cw_gpu_started_kernels(gpu) || (!progress->is_log && in_background()))
         return;
     cw_kernel_report kernel;
-    cw_gpu_report_kernel(gpu, running, &kernel);
-
-    char line[256];
+    cw_gpu_report_kernel(gpu, progress->watched - 1, &kernel);
+    const uint64_t blocks = (uint64_t)kernel.grid[0] * kernel.grid[1] * kernel.grid[2];
+    const uint64_t kernel_ms = now - progress->watched_ms;
+    char left[40] = "", line[256];
+    print_time_left(left, sizeof left, kernel.counters.blocks, blocks, kernel_ms);
     (void)snprintf(line, sizeof line,
                    "cowarp: %" PRIu64 " s, kernel %zu %s: %" PRIu64 "/%" PRIu64
-                   " blocks, %.1fM warp instructions",
-                   elapsed_ms / 1000, running + 1, shorten(kernel.name).text,
-                   kernel.counters.blocks,
-                   (uint64_t)kernel.grid[0] * kernel.grid[1] * kernel.grid[2],
-                   (double)kernel.counters.warp_instructions / 1e6);
+                   " blocks, %.1fM inst/s%s",
+                   (now - progress->start_ms) / 1000, progress->watched, shorten(kernel.name).text,
+                   kernel.counters.blocks, blocks,
+                   ratio(kernel.counters.warp_instructions, kernel_ms) / 1000, left);
+    if (progress->is_log) {
+        (void)fprintf(stderr, "%s\n", line);
+        return;
+    }
     int length = (int)strnlen(line, (size_t)terminal_columns() - 1);
     (void)fprintf(stderr, "\r%-*.*s", progress->drawn, length, line);
     progress->drawn = length;
@@ -133,12 +138,17 @@ cw_progress *cw_progress_create(const cw_options *options)
     const bool unseen = options->traces && !options->listen_endpoint && !options->stats_path &&
                         !options->gpgpusim_log;
     const bool terminal = !options->silent && isatty(STDERR_FILENO);
-    cw_progress *progress = terminal || unseen ? calloc(1, sizeof *progress) : NULL;
-    if (progress) {
-        progress->functional = options->functional;
-        progress->start_ms = now_ms();
-        progress->redraw_ms = terminal ? progress->start_ms + REDRAW_MS : UINT64_MAX;
-    }
+    const uint64_t period_ms = options->progress_ms ? options->progress_ms
+                               : terminal           ? REDRAW_MS
+                                                    : 0;
+    cw_progress *progress = period_ms || unseen ? malloc(sizeof *progress) : NULL;
+    const uint64_t now = now_ms();
+    if (progress)
+        *progress = (cw_progress){.summarises = terminal || unseen,
+                                  .is_log = options->progress_ms,
+                                  .start_ms = now,
+                                  .redraw_ms = period_ms ? now + period_ms : UINT64_MAX,
+                                  .period_ms = period_ms};
     return progress;
 }
 
@@ -146,11 +156,16 @@ void cw_progress_update(cw_progress *progress, const cw_gpu *gpu)
 {
     if (!progress)
         return;
-    summarise_finished(progress, gpu);
-    uint64_t now = now_ms();
+    if (progress->summarises)
+        summarise_finished(progress, gpu);
+    const uint64_t now = now_ms();
+    const size_t oldest = cw_gpu_finished_kernels(gpu) + 1;
+    if (oldest != progress->watched || oldest > cw_gpu_started_kernels(gpu))
+        progress->watched_ms = now;
+    progress->watched = oldest;
     if (now >= progress->redraw_ms) {
-        progress->redraw_ms = now + REDRAW_MS;
-        draw(progress, gpu, now - progress->start_ms);
+        progress->redraw_ms = now + progress->period_ms;
+        draw(progress, gpu, now);
     }
 }
 

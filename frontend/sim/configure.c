@@ -1,6 +1,7 @@
 #include "frontend/sim/configure.h"
 
 #include "frontend/config/gpgpusim/verdicts.h"
+#include "frontend/sim/timed_kernels.h"
 
 #include <string.h>
 
@@ -57,4 +58,17 @@ bool cw_options_check_gpus(const cw_options *options, cw_error *error)
            cw_fail(error,
                    "%s is for one GPU; in place of --gpus, give each a 'cowarp serve' and a --gpu",
                    option);
+}
+
+bool cw_options_check_timed(const cw_options *options, cw_error *error)
+{
+    if (!options->timed_kernels)
+        return !options->warms_caches ||
+               cw_fail(error, "--warm-caches does nothing without --timed-kernels");
+    if (options->functional)
+        return cw_fail(error, "--timed-kernels does nothing in a functional run");
+    if (options->warms_caches && options->config.l2_flush)
+        return cw_fail(
+            error, "--warm-caches does nothing with l2.flush, which empties L2 after each kernel");
+    return cw_timed_kernels_check(options->timed_kernels, error);
 }

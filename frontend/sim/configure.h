@@ -22,6 +22,9 @@ void cw_options_configure(cw_options *options, const cw_builder *builder);
 bool cw_options_add_memory(cw_options *options, const char *endpoint, cw_error *error);
 bool cw_options_add_gpu(cw_options *options, const char *endpoint, cw_error *error);
 
+// Checks the list of timed kernels, and what goes with it.
+bool cw_options_check_timed(const cw_options *options, cw_error *error);
+
 // Refuses what several GPUs in one process cannot share.
 bool cw_options_check_gpus(const cw_options *options, cw_error *error);
 

@@ -4,9 +4,11 @@
 #include "frontend/ptx/ptx.h"
 #include "frontend/report/gpgpusim_log.h"
 #include "frontend/report/report.h"
+#include "frontend/report/say.h"
 #include "frontend/sim/dram_recorder.h"
 #include "frontend/sim/links.h"
 #include "frontend/sim/memories.h"
+#include "frontend/sim/timed_kernels.h"
 
 #include <stdlib.h>
 
@@ -34,7 +36,10 @@ cw_driver *cw_driver_create(const cw_options *options, const atomic_int *interru
                           .functional = options->functional,
                           .external_memory = options->memory_count > 0,
                           .threads = options->threads,
-                          .max_cycles = options->max_cycles};
+                          .max_cycles = options->max_cycles,
+                          .is_timed = options->timed_kernels ? cw_timed_kernels_has : NULL,
+                          .choice = options->timed_kernels,
+                          .warms_caches = options->warms_caches};
     cw_gpu *gpu = cw_gpu_create(&setup, error);
     if (!gpu)
         return NULL;
@@ -250,10 +255,21 @@ static bool leave_memory(cw_driver *driver, const cw_run_facts *facts, cw_error 
     return !driver->memories || cw_memories_leave(driver->memories, &goodbye, error);
 }
 
+static void warn_if_none_was_timed(const cw_driver *driver)
+{
+    cw_gpu_report run;
+    cw_gpu_report_run(driver->gpu, &run);
+    if (driver->options->timed_kernels && !driver->options->silent && run.kernel_count &&
+        !run.totals.cycles)
+        cw_say("warning: --timed-kernels %s names none of the %zu kernels",
+               driver->options->timed_kernels, run.kernel_count);
+}
+
 bool cw_driver_finish(cw_driver *driver, cw_ending ending, const char *message, const cw_link *host,
                       cw_error *error)
 {
     cw_driver_clear_progress(driver);
+    warn_if_none_was_timed(driver);
     cw_run_facts facts = {.ending = ending, .message = message};
     if (driver->memory_failed)
         facts.ending = CW_ENDED_PEER_FAILED;

@@ -29,7 +29,10 @@ typedef struct cw_options {
     struct cw_trace_reader *traces;         // opened by the command that takes the path
     const struct cw_cpu_report *cpu_report; // for the statistics, if a CPU is simulated
     unsigned threads;
-    uint64_t max_cycles; // 0 for no limit
+    uint64_t max_cycles;       // 0 for no limit
+    const char *timed_kernels; // NULL for all
+    bool warms_caches;
+    uint64_t progress_ms; // between lines of progress; 0 for none but a terminal's
     uint64_t connect_timeout_ms;
     bool limits_listening; // the timeout also ends a wait at listen_endpoint
     bool insecure;

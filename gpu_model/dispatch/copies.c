@@ -183,15 +183,16 @@ static void enter(const cw_dispatcher *dispatcher, cw_copy_engine *engine, cw_co
     engine->next_cycle = cw_max(dispatcher->now, cw_clock_cycle(dispatcher->clock, due_ps));
 }
 
-static bool is_alone(const cw_dispatcher *dispatcher)
+bool cw_copies_are_alone(const cw_dispatcher *dispatcher)
 {
-    return !dispatcher->kernels.running && !dispatcher->copies.port.packets.used &&
+    return !dispatcher->kernels.timed_count && !dispatcher->copies.port.packets.used &&
            !dispatcher->nvlink.memory.port.packets.used;
 }
 
 bool cw_copies_move_at_once(const cw_dispatcher *dispatcher)
 {
-    return dispatcher->functional || (is_alone(dispatcher) && !dispatcher->config->copy_detailed);
+    return dispatcher->functional ||
+           (cw_copies_are_alone(dispatcher) && !dispatcher->config->copy_detailed);
 }
 
 // Call once the piece's data, if it comes from the host, is here.
@@ -225,8 +226,8 @@ static void begin_traced_piece(cw_dispatcher *dispatcher, cw_copy_engine *engine
                            &message)) {
         cw_dispatcher_fail(dispatcher, CW_BAD_TRACE, &message);
         bytes = command->bytes - engine->done_bytes;
-    } else if (is_alone(dispatcher) && command->bytes - engine->done_bytes - bytes <
-                                           L2_TURNOVER * dispatcher->config->l2_bytes) {
+    } else if (cw_copies_are_alone(dispatcher) && command->bytes - engine->done_bytes - bytes <
+                                                      L2_TURNOVER * dispatcher->config->l2_bytes) {
         cw_copies_leave_in_l2(dispatcher, address, bytes);
     }
     engine->piece_bytes = bytes;

@@ -75,4 +75,7 @@ void cw_copies_abandon(cw_dispatcher *dispatcher);
 
 cw_copy_counters cw_copies_totals(const cw_dispatcher *dispatcher);
 
+// Whether the memory system is empty, and no timed kernel is in flight.
+bool cw_copies_are_alone(const cw_dispatcher *dispatcher);
+
 #endif

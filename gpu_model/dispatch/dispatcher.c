@@ -87,6 +87,8 @@ static void start_tasks(cw_dispatcher *dispatcher)
 void cw_dispatcher_reach_limit(cw_dispatcher *dispatcher)
 {
     const cw_kernel_run *oldest = dispatcher->kernels.running;
+    while (oldest->younger && oldest->is_functional && !dispatcher->functional)
+        oldest = oldest->younger;
     const cw_quota *quota = &dispatcher->quota;
     cw_error message;
     cw_fail(&message,
@@ -141,8 +143,9 @@ static cw_time tick(cw_process *process, cw_time now)
     do {
         if (dispatcher->streams_changed)
             start_tasks(dispatcher);
-        next = dispatcher->functional ? cw_kernels_run_functionally(dispatcher)
-                                      : cw_placer_run(dispatcher);
+        next = dispatcher->kernels.functional_count ? cw_kernels_run_functionally(dispatcher)
+                                                    : CW_NEVER;
+        next = cw_min(next, cw_placer_run(dispatcher));
         next = cw_min(next, cw_copies_run(dispatcher));
         next = cw_min(next, cw_holds_poll(dispatcher));
         next = cw_min(next, cw_pages_run(dispatcher));
@@ -166,6 +169,9 @@ bool cw_dispatcher_init(cw_dispatcher *dispatcher, const cw_gpu_setup *setup, cw
         .engine = engine,
         .traces = setup->functional ? NULL : setup->traces,
         .functional = setup->functional,
+        .is_timed = setup->is_timed,
+        .choice = setup->choice,
+        .warms_caches = setup->warms_caches,
         .max_cycles = setup->max_cycles,
         .link_latency_ps = config->host_latency_ps,
         .library = {.config = config, .compiler = setup->compiler, .heap = &dispatcher->heap},

@@ -30,6 +30,9 @@ struct cw_dispatcher {
     cw_partition **partitions; // NULL in a functional run
     cw_trace_reader *traces;   // or NULL
     bool functional;
+    bool (*is_timed)(const void *choice, uint64_t number, const char *name); // see gpu.h
+    const void *choice;
+    bool warms_caches;
     uint64_t max_cycles;
     cw_time link_latency_ps; // of its port: host.latency, unless it is one of several
     cw_time now;

@@ -125,6 +125,7 @@ static bool start(cw_far *far, far_access *whole, const cw_warp *user)
     for (uint32_t left = access->host_lanes; left; part++) {
         part->whole = whole;
         part->packet.event.kind = CW_EVENT_PACKET;
+        part->packet.sender = CW_LEADER;
         part->packet.tallies = far->tallies;
         part->packet.line = access->lines.lane[cw_first_lane(left)];
         part->lanes = left & cw_lanes_equal(&access->lines, UINT32_MAX, part->packet.line);

@@ -3,6 +3,7 @@
 #ifndef CW_FAR_ACCESSES_H
 #define CW_FAR_ACCESSES_H
 
+#include "gpu_model/engine/engine.h"
 #include "gpu_model/exec/access.h"
 #include "gpu_model/mem/packet.h"
 
@@ -22,6 +23,12 @@ void cw_far_release(cw_far *far);
 // The second is for a cp.async, which may fault.
 bool cw_far_do(cw_far *far, const cw_warp *warp, const cw_access *access);
 bool cw_far_copy(cw_far *far, cw_warp *warp, uint32_t lanes);
+
+// An SM's would name that as their sender.
+static inline bool cw_is_far_packet(const cw_packet *packet)
+{
+    return packet->sender == CW_LEADER;
+}
 
 // Takes back a packet that has been done.
 void cw_far_finish(cw_packet *packet);

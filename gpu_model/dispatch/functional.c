@@ -1,5 +1,6 @@
 #include "gpu_model/dispatch/functional.h"
 
+#include "gpu_model/dispatch/cache_flushes.h"
 #include "gpu_model/engine/clock.h"
 #include "gpu_model/exec/async_copy.h"
 #include "gpu_model/exec/mbarrier.h"
@@ -105,6 +106,8 @@ static bool execute(cw_functional *run, cw_warp *warp, uint32_t lanes, cw_counte
             cw_access_do_private(&access, warp);
         if (access.inst->kind == CW_INST_STORE)
             run->stored_spaces |= common_spaces(&access);
+        if (run->warms_l2)
+            cw_caches_warm(run->far.dispatcher, &access);
         if (access.host_lanes)
             return cw_far_do(&run->far, warp, &access);
         cw_access_do_global(&access, warp);

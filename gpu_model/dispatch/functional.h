@@ -25,7 +25,8 @@ typedef struct cw_functional {
     uint32_t stored_spaces; // a bit for each that the running warp has stored to in its turn
     cw_services *services;
     cw_service_desk desk;
-    cw_far far; // for the caller to set up
+    cw_far far;    // for the caller to set up
+    bool warms_l2; // likewise
 } cw_functional;
 
 // Returns false if the host has no memory.

@@ -31,7 +31,7 @@ void cw_kernels_release(cw_kernels *kernels)
     destroy_runs(kernels->running);
     destroy_runs(kernels->abandoned);
     cw_workspaces_release(&kernels->workspaces);
-    free(kernels->reports);
+    cw_report_store_release(&kernels->reports);
 }
 
 cw_status cw_kernels_accept(cw_dispatcher *dispatcher, const cw_host_command *command,
@@ -63,7 +63,7 @@ static cw_grid grid_of(const cw_dispatcher *dispatcher, const cw_kernel_run *run
         .traced = run->traced != NULL,
         .sm_count = (uint32_t)dispatcher->config->sm_count,
         .sm_warps = (uint32_t)dispatcher->config->sm_max_warps,
-        .number = dispatcher->kernels.report_count,
+        .number = dispatcher->kernels.reports.count,
         .workspace = command->flags & CW_COMMAND_COOPERATIVE
                          ? cw_workspaces_find(&dispatcher->kernels.workspaces, command->stream)
                          : 0,
@@ -108,6 +108,11 @@ static bool prepare(cw_dispatcher *dispatcher, cw_kernel_run *run)
     run->function =
         run->traced ? &run->traced->function
                     : cw_library_function(&dispatcher->library, run->task->command.handle, &unused);
+    run->is_functional =
+        dispatcher->functional ||
+        (dispatcher->is_timed &&
+         !dispatcher->is_timed(dispatcher->choice, dispatcher->kernels.reports.count + 1,
+                               run->function->name));
     run->view = cw_heap_hold_view(&dispatcher->heap);
     run->host_view = cw_mappings_hold_view(&dispatcher->mappings);
     if (!run->view || !run->host_view)
@@ -135,16 +140,16 @@ static bool prepare(cw_dispatcher *dispatcher, cw_kernel_run *run)
     memcpy(grid->constants, grid->memory + run->function->const_address,
            grid->space_bytes[CW_SPACE_CONST]);
     return cw_grid_fill_constant_bank(grid) &&
-           (!dispatcher->functional ||
+           (!run->is_functional || run->traced ||
             (cw_functional_init(&run->functional, grid, blocks_per_sm * config->sm_count,
                                 config->sm_clock_khz, &dispatcher->services) &&
              cw_far_init(&run->functional.far, dispatcher, grid, run->launch.tallies)));
 }
 
-static void open_report(cw_dispatcher *dispatcher, const cw_kernel_run *run)
+static bool open_report(cw_dispatcher *dispatcher, const cw_kernel_run *run)
 {
     const cw_grid *grid = &run->launch.grid;
-    dispatcher->kernels.reports[dispatcher->kernels.report_count++] = (cw_kernel_report){
+    const cw_kernel_report report = {
         .name = run->function->name,
         .grid = {grid->blocks[0], grid->blocks[1], grid->blocks[2]},
         .block = {grid->threads[0], grid->threads[1], grid->threads[2]},
@@ -153,7 +158,15 @@ static void open_report(cw_dispatcher *dispatcher, const cw_kernel_run *run)
         .shared_bytes = (uint32_t)grid->space_bytes[CW_SPACE_SHARED],
         .blocks_per_sm = run->launch.blocks_per_sm,
         .start_cycle = dispatcher->functional ? 0 : dispatcher->now,
+        .timed = !run->is_functional,
     };
+    return cw_report_store_add(&dispatcher->kernels.reports, &report);
+}
+
+// Among timed kernels, one that is not would spoil every ratio of the totals.
+static bool counts_in_totals(const cw_dispatcher *dispatcher, const cw_kernel_run *run)
+{
+    return !run->is_functional || dispatcher->functional;
 }
 
 // A kernel beyond launch.max_kernels waits for an older one to end before its latency begins.
@@ -163,7 +176,7 @@ static void begin_launches(cw_dispatcher *dispatcher)
     uint64_t room = config->launch_max_kernels ? config->launch_max_kernels : UINT64_MAX;
     for (cw_kernel_run *run = dispatcher->kernels.running; run && room;
          run = run->younger, room--) {
-        if (run->ready_cycle != CW_NEVER || dispatcher->functional)
+        if (run->ready_cycle != CW_NEVER)
             continue;
         const uint64_t blocks = cw_min(cw_grid_block_count(&run->launch.grid), UINT32_MAX);
         run->ready_cycle =
@@ -189,19 +202,18 @@ void cw_kernels_start(cw_dispatcher *dispatcher, cw_task *task)
         *run = (cw_kernel_run){.task = task, .traced = traced};
     else
         cw_traced_close(traced);
-    if (!run || !prepare(dispatcher, run) ||
-        !cw_array_make_room(&kernels->reports, &kernels->report_capacity, kernels->report_count,
-                            sizeof(cw_kernel_report))) {
+    if (!run || !prepare(dispatcher, run) || !open_report(dispatcher, run)) {
         destroy_runs(run);
         dispatcher->out_of_memory = true;
         return;
     }
-    open_report(dispatcher, run);
     cw_caches_at_start(dispatcher, run->launch.grid.number);
-    run->ready_cycle = dispatcher->functional ? dispatcher->now : CW_NEVER;
-    if (!kernels->running) {
+    run->ready_cycle = run->is_functional ? dispatcher->now : CW_NEVER;
+    if (run->is_functional) {
+        kernels->functional_count++;
+    } else if (kernels->timed_count++ == 0) {
         kernels->busy_since = dispatcher->now;
-        if (dispatcher->max_cycles && !dispatcher->functional)
+        if (dispatcher->max_cycles)
             dispatcher->engine->limit_cycle =
                 cw_time_add(dispatcher->now, dispatcher->max_cycles - kernels->busy_cycles);
     }
@@ -223,7 +235,7 @@ cw_counters cw_kernel_run_counters(const cw_dispatcher *dispatcher, const cw_ker
 static void set_cycles(const cw_dispatcher *dispatcher, cw_counters *counters, cw_time cycles)
 {
     const cw_config *config = dispatcher->config;
-    counters->cycles = dispatcher->functional ? 0 : cycles;
+    counters->cycles = cycles;
     uint64_t slots = counters->cycles * config->sm_count * config->sm_schedulers;
     uint64_t accounted = counters->issued_instructions + counters->stall_dependency +
                          counters->stall_memory + counters->stall_barrier + counters->stall_fetch +
@@ -247,27 +259,33 @@ static cw_kernel_run *end_run(cw_dispatcher *dispatcher, cw_kernel_run **link)
 {
     cw_kernels *kernels = &dispatcher->kernels;
     cw_kernel_run *run = *link;
-    cw_kernel_report *report = &kernels->reports[run->launch.grid.number];
+    cw_kernel_report *report = cw_report_store_open(&kernels->reports, run->launch.grid.number);
     report->finished = true;
     report->status = dispatcher->sticky;
     report->counters = cw_kernel_run_counters(dispatcher, run);
-    cw_counters_add(&kernels->ended, &report->counters);
-    set_cycles(dispatcher, &report->counters, dispatcher->now - report->start_cycle);
+    if (counts_in_totals(dispatcher, run))
+        cw_counters_add(&kernels->ended, &report->counters);
+    if (report->timed)
+        set_cycles(dispatcher, &report->counters, dispatcher->now - report->start_cycle);
     tell_of_strays(dispatcher, run);
     cw_dispatcher_finish(dispatcher, run->task, dispatcher->sticky);
     *link = run->younger;
-    if (!kernels->running) {
+    if (run->is_functional)
+        kernels->functional_count--;
+    else if (--kernels->timed_count == 0)
         kernels->busy_cycles += dispatcher->now - kernels->busy_since;
+    if (dispatcher->functional ? !kernels->running : !kernels->timed_count)
         dispatcher->engine->limit_cycle = CW_NEVER;
-    }
     return run;
 }
 
 static bool is_over(const cw_dispatcher *dispatcher, const cw_kernel_run *run)
 {
-    bool all_run = dispatcher->functional
-                       ? cw_functional_done(&run->functional) && run->ready_cycle <= dispatcher->now
-                       : cw_kernel_run_all_placed(run);
+    // A trace has no values, so one that is not timed has nothing to do.
+    const bool all_run = !run->is_functional
+                             ? cw_kernel_run_all_placed(run)
+                             : run->traced || (cw_functional_done(&run->functional) &&
+                                               run->ready_cycle <= dispatcher->now);
     return !run->held_sms && !run->functional.far.waiting &&
            (all_run || dispatcher->sticky != CW_OK);
 }
@@ -294,14 +312,26 @@ void cw_kernels_abandon(cw_dispatcher *dispatcher)
         end_run(dispatcher, &kernels->running);
 }
 
+// A slice uses memory directly, so the timed parts must have done all that comes before it.
+static void make_way_for_slice(cw_dispatcher *dispatcher, cw_kernel_run *run)
+{
+    if (dispatcher->functional)
+        return;
+    cw_pages_empty_gates(dispatcher);
+    run->functional.warms_l2 = dispatcher->warms_caches && cw_copies_are_alone(dispatcher);
+}
+
 // A slice takes a cycle an instruction, which lets the host poll and other streams get on.
 cw_time cw_kernels_run_functionally(cw_dispatcher *dispatcher)
 {
     cw_kernels_end_finished(dispatcher);
     cw_time next = CW_NEVER;
     for (cw_kernel_run *run = dispatcher->kernels.running; run; run = run->younger) {
+        if (!run->is_functional)
+            continue;
         if (run->ready_cycle <= dispatcher->now && !run->functional.far.waiting &&
             dispatcher->sticky == CW_OK) {
+            make_way_for_slice(dispatcher, run);
             cw_error message;
             cw_counters *counters = &run->launch.tallies->counters;
             run->functional.cycle = dispatcher->now;
@@ -311,7 +341,7 @@ cw_time cw_kernels_run_functionally(cw_dispatcher *dispatcher)
                 return CW_NEVER;
             }
             run->ready_cycle = run->functional.cycle;
-            if (dispatcher->max_cycles &&
+            if (dispatcher->max_cycles && dispatcher->functional &&
                 cw_kernels_totals(dispatcher, 0).warp_instructions >= dispatcher->max_cycles)
                 dispatcher->engine->limit_cycle = dispatcher->now + 1;
         }
@@ -324,11 +354,12 @@ cw_time cw_kernels_run_functionally(cw_dispatcher *dispatcher)
 void cw_kernels_report(const cw_dispatcher *dispatcher, size_t index, cw_time now,
                        cw_kernel_report *report)
 {
-    *report = dispatcher->kernels.reports[index];
+    cw_report_store_read(&dispatcher->kernels.reports, index, report);
     for (const cw_kernel_run *run = dispatcher->kernels.running; run; run = run->younger) {
         if (run->launch.grid.number == index) {
             report->counters = cw_kernel_run_counters(dispatcher, run);
-            set_cycles(dispatcher, &report->counters, now - report->start_cycle);
+            set_cycles(dispatcher, &report->counters,
+                       report->timed ? now - report->start_cycle : 0);
         }
     }
 }
@@ -339,9 +370,10 @@ cw_counters cw_kernels_totals(const cw_dispatcher *dispatcher, cw_time now)
     cw_counters totals = kernels->ended;
     for (const cw_kernel_run *run = kernels->running; run; run = run->younger) {
         cw_counters so_far = cw_kernel_run_counters(dispatcher, run);
-        cw_counters_add(&totals, &so_far);
+        if (counts_in_totals(dispatcher, run))
+            cw_counters_add(&totals, &so_far);
     }
     set_cycles(dispatcher, &totals,
-               kernels->busy_cycles + (kernels->running ? now - kernels->busy_since : 0));
+               kernels->busy_cycles + (kernels->timed_count ? now - kernels->busy_since : 0));
     return totals;
 }

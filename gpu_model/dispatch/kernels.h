@@ -7,6 +7,7 @@
 #include "gpu_model/dispatch/functional.h"
 #include "gpu_model/dispatch/library.h"
 #include "gpu_model/dispatch/mappings.h"
+#include "gpu_model/dispatch/report_store.h"
 #include "gpu_model/dispatch/task.h"
 #include "gpu_model/dispatch/traced.h"
 #include "gpu_model/dispatch/workspaces.h"
@@ -30,6 +31,7 @@ typedef struct cw_kernel_run {
     uint64_t placed, resident; // blocks
     uint32_t next_sm;
     uint32_t held_sms;
+    bool is_functional;
     cw_functional functional;
     cw_strays strays;
 } cw_kernel_run;
@@ -44,10 +46,10 @@ typedef struct cw_kernels {
     cw_kernel_run *running;   // oldest first
     cw_kernel_run *abandoned; // at the cycle limit, when SMs may still point to them
     cw_workspaces workspaces;
-    cw_kernel_report *reports;
-    size_t report_count, report_capacity;
-    cw_counters ended;   // the sum over the kernels that have, but for `cycles`
-    cw_time busy_cycles; // with any kernel in flight, before busy_since
+    cw_report_store reports;
+    uint32_t timed_count, functional_count; // in flight
+    cw_counters ended;   // the sum over those that have and that count, but for `cycles`
+    cw_time busy_cycles; // with a timed kernel in flight, before busy_since
     cw_time busy_since;
     bool told_of_strays;
 } cw_kernels;

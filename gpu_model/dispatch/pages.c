@@ -75,7 +75,7 @@ static void perform(cw_dispatcher *dispatcher, const cw_mapping *mapping, cw_pac
     cw_mapping_perform(mapping, packet, &change);
     if (packet->kind != CW_PACKET_READ)
         cw_host_link_tell_change(dispatcher, &change);
-    if (dispatcher->functional) {
+    if (cw_is_far_packet(packet)) {
         cw_far_finish(packet);
         return;
     }
@@ -228,7 +228,7 @@ void cw_pages_finish(cw_dispatcher *dispatcher, cw_event *traveller)
     cw_packet *packet = (cw_packet *)traveller;
     if (traveller->kind == CW_EVENT_PAGE)
         take_page(dispatcher, (cw_page *)traveller);
-    else if (dispatcher->functional)
+    else if (cw_is_far_packet(packet))
         cw_far_finish(packet);
     else
         cw_process_send(&dispatcher->process, packet->sender, traveller,

@@ -1,5 +1,6 @@
 #include "gpu_model/dispatch/placer.h"
 
+#include "gpu_model/core/sm.h"
 #include "gpu_model/dispatch/dispatcher.h"
 
 bool cw_placer_init(cw_placer *placer, const cw_config *config, cw_arena *arena)
@@ -21,6 +22,30 @@ void cw_placer_release(cw_placer *placer)
 {
     free(placer->sms);
     free(placer->tenancies);
+}
+
+// Returns false if the host has no memory.
+static bool make_sm(const cw_dispatcher *dispatcher, uint32_t sm)
+{
+    cw_engine *engine = dispatcher->engine;
+    cw_process **place = &engine->processes[cw_first_sm(dispatcher->config) + sm];
+    return *place || (*place = cw_sm_create(dispatcher->config, &engine->arena, sm));
+}
+
+bool cw_placer_make_first_sms(cw_dispatcher *dispatcher)
+{
+    const cw_config *config = dispatcher->config;
+    cw_arena *arena = &dispatcher->engine->arena;
+    const size_t promised_before = arena->promised;
+    if (config->engine_sleep && config->l1_flush) {
+        const bool made = make_sm(dispatcher, 0);
+        cw_arena_promise(arena, (config->sm_count - 1) * (arena->promised - promised_before));
+        return made;
+    }
+    for (uint32_t sm = 0; sm < config->sm_count; sm++)
+        if (!make_sm(dispatcher, sm))
+            return false;
+    return true;
 }
 
 static void send_to_sm(cw_dispatcher *dispatcher, uint32_t sm, cw_event *event)
@@ -56,6 +81,10 @@ static bool place_block(cw_dispatcher *dispatcher, cw_kernel_run *run)
     for (uint32_t turn = 0; turn < count; turn++) {
         order.sm = run->next_sm;
         run->next_sm = order.sm + 1 == count ? 0 : order.sm + 1;
+        if (!make_sm(dispatcher, order.sm)) {
+            dispatcher->out_of_memory = true;
+            return false;
+        }
         if (!cw_sm_account_book(&dispatcher->placer.sms[order.sm], dispatcher->config, run, &order))
             continue;
         run->placed++;
@@ -70,7 +99,7 @@ static bool place_block(cw_dispatcher *dispatcher, cw_kernel_run *run)
 // since its blocks wait for each other.
 static uint64_t urgency(const cw_kernel_run *run, cw_time now)
 {
-    if (run->ready_cycle > now || cw_kernel_run_all_placed(run))
+    if (run->is_functional || run->ready_cycle > now || cw_kernel_run_all_placed(run))
         return 0;
     return run->launch.grid.workspace && run->placed ? UINT64_MAX
                                                      : run->task->command.priority + 1ULL;
@@ -85,7 +114,7 @@ static bool place_most_urgent(cw_dispatcher *dispatcher)
     uint64_t highest = 1;
     for (const cw_kernel_run *run = oldest; run; run = run->younger) {
         highest = cw_max(highest, urgency(run, now));
-        if (run->ready_cycle > now)
+        if (run->ready_cycle > now && !run->is_functional)
             placer->next_cycle = cw_min(placer->next_cycle, run->ready_cycle);
     }
     for (cw_kernel_run *run = oldest; run; run = run->younger)

@@ -17,6 +17,9 @@ typedef struct cw_placer {
 bool cw_placer_init(cw_placer *placer, const cw_config *config, cw_arena *arena);
 void cw_placer_release(cw_placer *placer);
 
+// Call before the engine starts. An SM is made for its first block, unless all will be looked at.
+bool cw_placer_make_first_sms(struct cw_dispatcher *dispatcher);
+
 // Call when there is a new kernel, or new room.
 static inline void cw_placer_wake(cw_placer *placer)
 {

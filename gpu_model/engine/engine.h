@@ -6,13 +6,13 @@
 #define CW_ENGINE_H
 
 #include "gpu_model/engine/arena.h"
-#include "gpu_model/engine/process.h"
+#include "gpu_model/engine/mail.h"
 #include "gpu_model/engine/workers.h"
 
 enum { CW_LEADER = 0 };
 
 typedef struct cw_engine {
-    cw_process **processes;
+    cw_process **processes; // NULL for one that is yet to be made
     uint32_t count;
     uint64_t *awake; // a bit for each process that may have work
     cw_process **due;
@@ -21,7 +21,11 @@ typedef struct cw_engine {
     cw_agenda *agendas;  // by worker, and then the leader's
     cw_workers *workers; // NULL with one thread
     unsigned threads;
-    bool sleep; // if false, every process is ticked in every cycle
+    // A process is in lane index % threads. Each lane has room in `lanes` for all its own.
+    cw_process **lanes;
+    uint32_t *lane_counts, lane_room;
+    cw_mail *mail; // by worker, and then by lane
+    bool sleep;    // if false, every process is ticked in every cycle
     cw_time window_cycles;
     uint32_t first_runner; // see cw_engine_allow_lead
     cw_time lead_cycles, runners_until;
@@ -31,6 +35,8 @@ typedef struct cw_engine {
     // No process runs at or past this cycle. The leader may move it, but not into its own past.
     cw_time limit_cycle;
     uint64_t windows;
+    // Ticks and events: all, and those on the longest chain, which no number of threads shortens.
+    uint64_t work, serial_work;
 } cw_engine;
 
 // The caller fills in `processes` between these two. Each returns false if the host has no memory,

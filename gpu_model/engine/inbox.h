@@ -23,7 +23,8 @@ typedef struct cw_inbox {
 // The events of one window, in their total order: from `next` to `end`, where one that is never
 // due stands guard.
 typedef struct cw_agenda {
-    cw_entry *storage, *next, *end;
+    _Alignas(64) cw_entry *storage; // each thread's has a cache line of its own
+    cw_entry *next, *end;
     cw_time until;
 } cw_agenda;
 

@@ -25,6 +25,7 @@ struct cw_process {
     uint64_t order;  // of the next event that it sends
     uint32_t index;  // in the engine
     unsigned worker; // the thread that runs it in this window
+    uint32_t work;   // its ticks and events there
 };
 
 // `most_events` may be on their way to it at once. Returns false if the host has no memory.

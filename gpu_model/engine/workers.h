@@ -1,16 +1,21 @@
-// A team of threads that all run one job, each time that they are told to.
+// Threads that share out the jobs of a round. Each has a lane of jobs that it does first, since its
+// cache holds their state, and then helps with the others'. A round ends with its last job, so a
+// thread that has no core holds nothing up.
 #ifndef CW_WORKERS_H
 #define CW_WORKERS_H
 
-typedef struct cw_workers cw_workers;
-typedef void cw_job(void *context, unsigned worker);
+#include <stdint.h>
 
-// The caller of cw_workers_run is worker 0, so count - 1 threads are started. They take no signals
-// and use the default floating-point environment. Returns NULL on failure.
-cw_workers *cw_workers_create(unsigned count, cw_job *job, void *context);
+typedef struct cw_workers cw_workers;
+
+// `worker` is the thread that does it; 0 is the caller of cw_workers_run.
+typedef void cw_job(void *context, unsigned lane, uint32_t index, unsigned worker);
+
+// `count` includes the caller. Returns NULL if the host has no memory or no threads.
+cw_workers *cw_workers_create(unsigned count, void *context);
 void cw_workers_destroy(cw_workers *workers);
 
-// Returns when every worker has finished the job.
-void cw_workers_run(cw_workers *workers);
+// Does so many jobs in each lane, and returns when all are done.
+void cw_workers_run(cw_workers *workers, cw_job *job, const uint32_t *counts);
 
 #endif

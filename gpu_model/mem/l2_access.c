@@ -280,8 +280,8 @@ CW_FOLDED cw_time run(cw_l2 *slice, const cw_l2_rules *rules, cw_time now)
             counters_of(slice, packet)->l2_stall_cycles += now - slice->stalled_since;
             slice->stalled_since = 0;
         }
-        slice->first_waiting++;
-        slice->waiting_count--;
+        // Starting again from the front keeps a short queue in the host's cache.
+        slice->first_waiting = --slice->waiting_count ? slice->first_waiting + 1 : 0;
     }
     return CW_NEVER;
 }

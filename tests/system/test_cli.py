@@ -27,7 +27,7 @@ class CommandLine(harness.TestCase):
     def test_each_help_lists_the_options_of_its_command(self):
         common = {"config", "set", "help", "version"}
         model = {"memory", "threads", "stats", "max-cycles", "functional", "gpgpusim-log"}
-        model |= {"client"}
+        model |= {"client", "timed-kernels", "warm-caches", "progress"}
         self.assertEqual(self.options_of("config"), common)
         link = {"connect-timeout", "key", "record"}
         listener = link | {"listen", "allow", "insecure"}

@@ -109,6 +109,11 @@ class Formats(TraceCase):
         self.assertEqual(result.stderr.count("has 2 of its grid's 3 blocks"), 1, result)
         self.assertEqual(self.stats("s.json")["totals"]["blocks"], 4)
 
+    def test_kernels_that_are_not_timed_are_skipped(self):
+        kernel = Kernel([[[Inst("EXIT")]]] * 2)
+        stats = self.trace(kernel, kernel, kernel, options=("--timed-kernels", 2))
+        self.assertEqual([kernel["blocks"] for kernel in stats["kernels"]], [0, 2, 0])
+
     def test_with_nowhere_else_to_put_them_the_results_are_printed(self):
         result = self.cowarp("trace", self.write_list(Kernel([[[Inst("EXIT")] * 3]])))
         self.assertIn("kernel 1 test: 3 warp instructions in", self.assert_ok(result).stderr)
