@@ -7,6 +7,7 @@
 #include "frontend/cuda/pools.h"
 #include "frontend/cuda/queue_sharing.h"
 #include "frontend/cuda/unsupported.h"
+#include "frontend/sim/guest.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -202,13 +203,14 @@ cw_result cw_host_free(cw_context *context, void *pointer)
     return take_back(context, pointer, CW_ALLOCATION_PINNED, CW_CUDA_INVALID_VALUE);
 }
 
-// msync does nothing here but fail on a hole.
+// msync does nothing here but fail on a hole. gem5 lacks it, so a guest's holes are found in use.
 static bool is_host_memory(cw_extent extent)
 {
     const uint64_t lead = extent.start % (uint64_t)sysconf(_SC_PAGESIZE);
     return extent.start && extent.bytes && extent.bytes <= UINT64_MAX - extent.start &&
            !cw_is_device_address(extent.start) &&
-           msync(cw_pointer(extent.start - lead), lead + extent.bytes, MS_ASYNC) == 0;
+           (cw_guest_doorbell() ||
+            msync(cw_pointer(extent.start - lead), lead + extent.bytes, MS_ASYNC) == 0);
 }
 
 cw_result cw_host_register(cw_context *context, void *pointer, size_t bytes, unsigned flags)

@@ -3,15 +3,17 @@
 #include "frontend/cuda/linkage.h"
 #include "frontend/cuda/modules.h"
 #include "frontend/cuda/runtime/entry.h"
+#include "frontend/sim/guest.h"
 
 #include <errno.h>
 
-// A script may start a program whose CUDA calls would never come here.
+// A script may start a program whose CUDA calls would never come here. A guest is started by no
+// script, and under gem5 it would read the simulator's file for its own.
 __attribute__((constructor)) static void check_linkage(void)
 {
     cw_error error;
     int saved_errno = errno;
-    cw_linkage linkage = cw_linkage_read("/proc/self/exe");
+    cw_linkage linkage = cw_guest_doorbell() ? (cw_linkage){0} : cw_linkage_read("/proc/self/exe");
     if (!cw_linkage_check(&linkage, &cw_redirects_static_runtime != NULL,
                           program_invocation_short_name, &error))
         cw_process_refuse(&error);
