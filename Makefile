@@ -104,6 +104,7 @@ test: all $(UNIT_TESTS) $(BENCH_TOOLS) $(TEST_PRODUCTS)
 bench: all $(BENCH_TOOLS)
 	PYTHONPATH=tests/system $(PYTHON) tests/bench/bench.py
 	PYTHONPATH=tests/system $(PYTHON) tests/bench/links.py
+	PYTHONPATH=tests/system $(PYTHON) tests/bench/scale.py
 
 # Each page is written by hand down to its comment line, and generated below it.
 rewrite_page = { sed '/^<!-- /q' $1 && echo && $(COWARP) config $2; } > $(BUILD)/page.md && \

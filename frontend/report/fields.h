@@ -26,6 +26,7 @@
     X("timed_kernels", cw_json_text(run->options->timed_kernels ? run->options->timed_kernels : run->options->functional ? "none" : "all"), "the list of `--timed-kernels`, `all` or `none`") \
     X("functional", json_boolean(run->options->functional), "true if there was no timing model") \
     X("host_seconds", json_real(run->facts->host_seconds), "wall-clock time that the run took") \
+    X("model_seconds", json_real(run->facts->model_seconds), "the part of that which went to simulating the GPU") \
     X("threads", cw_json_number(cw_max(run->options->threads, 1)), "the value of `--threads`") \
     X("transports.host", cw_json_text(run->facts->host_transport), "`direct`, `ipc` or `tcp`") \
     X("transports.memory", cw_json_text(run->facts->memory_transport), "the same for the memory link") \

@@ -11,7 +11,7 @@
 typedef struct cw_run_facts {
     cw_ending ending;
     const char *message; // or NULL
-    double host_seconds;
+    double host_seconds, model_seconds;
     const char *host_transport, *memory_transport; // "direct", "ipc" or "tcp"
     uint64_t host_frames, memory_frames;           // sent and received
     // Of a `cowarp dram`.

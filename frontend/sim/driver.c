@@ -22,6 +22,7 @@ struct cw_driver {
     cw_dram_recorder *recorder; // of the built-in DRAM, or NULL
     uint64_t watched_ms;        // when the memory links were last read
     double started_seconds;     // at the first advance, so that waiting for peers does not count
+    double model_seconds;
     bool promised_ahead;        // since the last window
     bool memory_failed, interrupted;
 };
@@ -95,6 +96,11 @@ cw_gpu *cw_driver_gpu(const cw_driver *driver)
     return driver->gpu;
 }
 
+double cw_driver_model_seconds(const cw_driver *driver)
+{
+    return driver->model_seconds;
+}
+
 static cw_time memory_bound_ps(const cw_driver *driver)
 {
     return driver->memories ? cw_memories_bound_ps(driver->memories) : CW_NEVER;
@@ -121,8 +127,10 @@ bool cw_driver_watch(cw_driver *driver, cw_error *error)
 static bool run_window(cw_driver *driver, cw_time bound_ps, cw_error *error)
 {
     const cw_time start_ps = cw_min(cw_gpu_next_ps(driver->gpu), bound_ps);
+    const double start_seconds = cw_wall_seconds();
     if (!cw_gpu_step(driver->gpu, bound_ps, error))
         return false;
+    driver->model_seconds += cw_wall_seconds() - start_seconds;
     cw_progress_update(driver->progress, driver->gpu);
     if (driver->recorder)
         return cw_dram_recorder_follow(driver->recorder, driver->gpu, start_ps, error);
@@ -284,6 +292,7 @@ bool cw_driver_finish(cw_driver *driver, cw_ending ending, const char *message, 
                                .message = parting.text};
     if (driver->started_seconds != 0)
         facts.host_seconds = cw_wall_seconds() - driver->started_seconds;
+    facts.model_seconds = driver->model_seconds;
     facts.host_transport = host ? cw_link_transport(host) : "direct";
     facts.host_frames = host ? cw_link_frames(host) : 0;
     facts.memory_transport = driver->memories ? cw_memories_transport(driver->memories) : "direct";

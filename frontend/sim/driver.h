@@ -20,6 +20,7 @@ void cw_driver_destroy(cw_driver *driver);
 bool cw_driver_connect(cw_driver *driver, cw_error *error);
 
 cw_gpu *cw_driver_gpu(const cw_driver *driver);
+double cw_driver_model_seconds(const cw_driver *driver);
 
 // The earliest that the GPU can act unless the host speaks, or CW_NEVER.
 cw_time cw_driver_wake_ps(const cw_driver *driver);

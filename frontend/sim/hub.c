@@ -176,13 +176,16 @@ static bool write_statistics(const cw_hub *hub, cw_ending ending, const char *me
     cw_options options = hub->options;
     options.stats_path = hub->stats_path;
     cw_gpu *models[CW_MAX_GPUS];
+    double model_seconds = 0;
     for (uint32_t gpu = 0; gpu < hub->count; gpu++) {
         cw_driver_clear_progress(hub->gpus[gpu]->driver);
         models[gpu] = cw_driver_gpu(hub->gpus[gpu]->driver);
+        model_seconds += cw_driver_model_seconds(hub->gpus[gpu]->driver);
     }
     const cw_run_facts facts = {.ending = ending,
                                 .message = message,
                                 .host_seconds = cw_wall_seconds() - hub->started_seconds,
+                                .model_seconds = model_seconds,
                                 .host_transport = "direct",
                                 .memory_transport = "direct"};
     return cw_stats_write(&options, models, hub->count, &facts, error);

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ class BenchError(Exception):
 @dataclass(frozen=True)
 class Cost:
     seconds: float  # user and system, children included
+    wall_seconds: float
     peak_mib: float
     output: str
 
@@ -36,6 +38,7 @@ def measure(
     command: Sequence[str | Path], folder: Path, env: Mapping[str, str] | None = None
 ) -> Cost:
     usage = folder / "usage"
+    start = time.monotonic()
     finished = subprocess.run(
         [TOOLS / "measure", usage, *command],
         cwd=folder,
@@ -44,9 +47,10 @@ def measure(
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     )
+    wall_seconds = time.monotonic() - start
     output = finished.stdout.decode(errors="replace")
     if finished.returncode:
         last_lines = "".join(f"\n    {line}" for line in output.splitlines()[-3:])
         raise BenchError(f"{command[-1]} exited with status {finished.returncode}{last_lines}")
     microseconds, peak_kib = map(int, usage.read_text().split())
-    return Cost(max(microseconds, 1) / 1e6, peak_kib / 1024, output)
+    return Cost(max(microseconds, 1) / 1e6, wall_seconds, peak_kib / 1024, output)

@@ -12,6 +12,10 @@ bench-links: all
 bench-dram: all $(ADAPTERS)
 	PYTHONPATH=tests/system $(PYTHON) tests/bench/dram.py
 
+.PHONY: bench-scale
+bench-scale: all $(BENCH_TOOLS)
+	PYTHONPATH=tests/system $(PYTHON) tests/bench/scale.py
+
 .PHONY: bench-traces
 bench-traces: all $(BENCH_TOOLS)
 	PYTHONPATH=tests/system $(PYTHON) tests/bench/traces.py

@@ -6,8 +6,8 @@ from statistics import geometric_mean
 
 from measuring import Figures
 
-MEAN_SPEED_UP = 300
-LEAST_SPEED_UP = 100
+MEAN_SPEED_UP = 1000
+LEAST_SPEED_UP = 300
 MOST_MEMORY_RATIO = 0.25
 CYCLE_FACTOR = 1.5
 MOST_CYCLE_OUTLIERS = 2

@@ -50,13 +50,13 @@ class Bench(harness.TestCase):
             return [line.split()[1] for line in tables.targets(rows, 12).splitlines()[1:]]
 
         holds, missed = "holds", "MISSED"
-        self.assertEqual(verdicts(row("a", 100, 0.25, 1.5), row("b", 1600)), [holds] * 4)
-        self.assertEqual(verdicts(row("a", 100), row("b", 800)), [missed, holds, holds, holds])
-        self.assertEqual(verdicts(row("a", 99), row("b", 9999)), [holds, missed, holds, holds])
-        self.assertEqual(verdicts(row("a", 400, 0.26)), [holds, holds, missed, holds])
-        far = [row("a", 400, cycle_ratio=0.6), row("b", 400, cycle_ratio=1.6)]
+        self.assertEqual(verdicts(row("a", 300, 0.25, 1.5), row("b", 3400)), [holds] * 4)
+        self.assertEqual(verdicts(row("a", 300), row("b", 3300)), [missed, holds, holds, holds])
+        self.assertEqual(verdicts(row("a", 299), row("b", 9999)), [holds, missed, holds, holds])
+        self.assertEqual(verdicts(row("a", 1100, 0.26)), [holds, holds, missed, holds])
+        far = [row("a", 1100, cycle_ratio=0.6), row("b", 1100, cycle_ratio=1.6)]
         self.assertEqual(verdicts(*far), [holds] * 4)
-        self.assertEqual(verdicts(*far, row("c", 400, cycle_ratio=2)), [holds] * 3 + [missed])
+        self.assertEqual(verdicts(*far, row("c", 1100, cycle_ratio=2)), [holds] * 3 + [missed])
 
     def test_a_second_process_is_judged_by_time_and_on_chase_by_exchanges(self):
         def verdicts(name, seconds, frames):

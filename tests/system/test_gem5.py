@@ -79,7 +79,7 @@ class UnderGem5(harness.TestCase):
         def copy_us(bandwidth):
             options = "--set", f"host.bandwidth={bandwidth}"
             result = self.assert_ok(self.run_scenario("gem5", "copies_are_timed", *options))
-            return [int(word) / 1000 for word in result.stdout.split() if word.isdigit()]
+            return [int(line) / 1000 for line in result.stdout.splitlines() if line.isdigit()]
 
         # 512 KiB take 52.4 us on this link, and at least 13.7 in two channels of DDR4-2400.
         for took in copy_us("10GB/s"):
