@@ -22,7 +22,7 @@
     X("message", cw_json_text(why_it_ended(run)), "what went wrong, or null") \
     X("repeatable", json_boolean(is_repeatable(run)), "false if the host's conduct depended on the wall clock") \
     X("work", cw_json_number(run->gpu.work), "ticks and events of the simulator's parts") \
-    X("serial_work", cw_json_number(run->gpu.serial_work), "those of each window's busiest part and of the dispatcher, which threads cannot share") \
+    X("serial_work", cw_json_number(run->gpu.serial_work), "those of each window's busiest part and of the dispatcher, which threads cannot share; windows are longer with one thread") \
     X("timed_kernels", cw_json_text(run->options->timed_kernels ? run->options->timed_kernels : run->options->functional ? "none" : "all"), "the list of `--timed-kernels`, `all` or `none`") \
     X("functional", json_boolean(run->options->functional), "true if there was no timing model") \
     X("host_seconds", json_real(run->facts->host_seconds), "wall-clock time that the run took") \

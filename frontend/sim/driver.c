@@ -23,7 +23,7 @@ struct cw_driver {
     uint64_t watched_ms;        // when the memory links were last read
     double started_seconds;     // at the first advance, so that waiting for peers does not count
     double model_seconds;
-    bool promised_ahead;        // since the last window
+    bool promised_ahead; // since the last window
     bool memory_failed, interrupted;
 };
 
@@ -269,8 +269,10 @@ static void warn_if_none_was_timed(const cw_driver *driver)
     cw_gpu_report_run(driver->gpu, &run);
     if (driver->options->timed_kernels && !driver->options->silent && run.kernel_count &&
         !run.totals.cycles)
-        cw_say("warning: --timed-kernels %s names none of the %zu kernels",
-               driver->options->timed_kernels, run.kernel_count);
+        cw_say("warning: --timed-kernels %s names none of the %zu kernels%s",
+               driver->options->timed_kernels, run.kernel_count,
+               driver->options->gpu_count > 1 ? " of one of the GPUs, which each count their own"
+                                              : "");
 }
 
 bool cw_driver_finish(cw_driver *driver, cw_ending ending, const char *message, const cw_link *host,

@@ -47,11 +47,6 @@ static cw_pool *pool_for(cw_texture_unit *unit, const cw_fetch *fetch)
     return &unit->fetches[size];
 }
 
-static unsigned sector_bit(const cw_tap *tap)
-{
-    return 1U << tap->address % CW_LINE_BYTES / CW_SECTOR_BYTES;
-}
-
 static wanted_line *want(cw_texture_hand *hand, uint32_t line)
 {
     uint16_t *bucket = &hand->buckets[line * 0x9e3779b1U / (UINT32_MAX / BUCKETS + 1)];
@@ -73,7 +68,7 @@ static void list_lines(cw_texture_hand *hand, cw_fetch *fetch)
         if (!tap->bytes)
             continue;
         wanted_line *wanted = want(hand, (uint32_t)(tap->address / CW_LINE_BYTES));
-        wanted->sectors |= sector_bit(tap);
+        wanted->sectors |= cw_tap_sector(tap);
         tap->next = wanted->first_tap;
         wanted->first_tap = (uint16_t)i;
     }
@@ -110,7 +105,7 @@ void cw_texture_unit_deliver(cw_fetch *fetch, uint32_t sector_lanes, const uint8
 {
     for (uint32_t i = sector_lanes >> CW_LINE_SECTORS; i != NONE; i = fetch->taps[i].next) {
         cw_tap *tap = &fetch->taps[i];
-        if (sector_lanes & sector_bit(tap))
+        if (sector_lanes & cw_tap_sector(tap))
             cw_tap_read(tap, line + tap->address % CW_LINE_BYTES);
     }
 }

@@ -1,6 +1,5 @@
 #include "gpu_model/dispatch/cache_flushes.h"
 
-#include "gpu_model/core/coalescer.h"
 #include "gpu_model/core/sm.h"
 
 // An SM empties its L1 for each new kernel, unless the values in it are known to be new enough.
@@ -25,19 +24,4 @@ void cw_caches_at_end(cw_dispatcher *dispatcher)
     for (uint32_t partition = 0; partition < config->dram_channels; partition++)
         for (uint32_t slice = 0; slice < config->l2_slices_per_channel; slice++)
             cw_l2_flush(&dispatcher->partitions[partition]->slices[slice]);
-}
-
-void cw_caches_warm(const cw_dispatcher *dispatcher, const cw_access *access)
-{
-    cw_coalescer coalescer;
-    cw_access global = *access;
-    global.lanes[CW_SPACE_GLOBAL] &= ~access->host_lanes;
-    global.lanes[CW_SPACE_LOCAL] = 0;
-    global.contiguous &= !access->host_lanes;
-    cw_coalescer_start(&coalescer, &global, 0, 0);
-    for (cw_piece piece; cw_coalescer_next(&coalescer, &global, &piece);) {
-        const cw_home home = cw_home_of(&dispatcher->copies.port.map, piece.line);
-        cw_l2_install(&dispatcher->partitions[home.partition]->slices[home.slice], home.slice_line,
-                      piece.sectors, false);
-    }
 }

@@ -7,7 +7,4 @@
 void cw_caches_at_start(cw_dispatcher *dispatcher, uint64_t launch_number);
 void cw_caches_at_end(cw_dispatcher *dispatcher);
 
-// Leaves the device's sectors that a functional access touches in L2, clean, with no traffic.
-void cw_caches_warm(const cw_dispatcher *dispatcher, const cw_access *access);
-
 #endif

@@ -1,6 +1,6 @@
 #include "gpu_model/dispatch/functional.h"
 
-#include "gpu_model/dispatch/cache_flushes.h"
+#include "gpu_model/dispatch/warming.h"
 #include "gpu_model/engine/clock.h"
 #include "gpu_model/exec/async_copy.h"
 #include "gpu_model/exec/mbarrier.h"
@@ -60,6 +60,35 @@ static bool use_mbarrier(cw_warp *warp, uint32_t lanes, cw_counters *counters)
     return !found || !cw_mbarrier_only_looks(access.inst);
 }
 
+static __attribute__((noinline)) void use_texture(const cw_functional *run, cw_warp *warp,
+                                                  uint32_t lanes, cw_counters *counters)
+{
+    union {
+        cw_fetch fetch;
+        uint8_t bytes[sizeof(cw_fetch) + CW_WARP_TAPS * sizeof(cw_tap)];
+    } room;
+    if (cw_texture_do(&room.fetch, warp, lanes, counters) && run->warms_l2)
+        cw_warm_by_fetch(run->far.dispatcher, warp->block->sm, &room.fetch);
+}
+
+// Returns false if the warp has to wait for the host's memory.
+static __attribute__((noinline)) bool copy(cw_functional *run, cw_warp *warp, uint32_t lanes)
+{
+    cw_async_copy whole;
+    cw_access source, target;
+    if (!cw_async_copy_begin(&whole, &source, &target, warp, lanes))
+        return true;
+    if (run->warms_l2)
+        cw_warm_by_access(run->far.dispatcher, warp->block->sm, &source);
+    if (source.host_lanes)
+        return cw_far_copy(&run->far, warp, lanes);
+    cw_warp reader = *warp;
+    reader.banks = cw_async_copy_banks(&whole);
+    cw_access_do_global(&source, &reader);
+    cw_async_copy_land(&whole, warp->block);
+    return true;
+}
+
 // Of those that warps have in common, a bit for each that the access touches.
 static uint32_t common_spaces(const cw_access *access)
 {
@@ -72,17 +101,12 @@ static bool execute(cw_functional *run, cw_warp *warp, uint32_t lanes, cw_counte
 {
     const cw_clock clock = {run->clock_khz};
     switch (warp->insts[warp->pc].kind) {
-    case CW_INST_TEXTURE: cw_texture_do(warp, lanes, counters); break;
+    case CW_INST_TEXTURE: use_texture(run, warp, lanes, counters); break;
     case CW_INST_HINT:
     case CW_INST_FENCE:
     case CW_INST_COPY_COMMIT:
     case CW_INST_COPY_WAIT: break;
-    case CW_INST_COPY:
-        counters->shared_instructions++;
-        if (run->grid->host_range_count)
-            return cw_far_copy(&run->far, warp, lanes);
-        cw_async_copy_do(warp, lanes);
-        break;
+    case CW_INST_COPY: counters->shared_instructions++; return copy(run, warp, lanes);
     case CW_INST_MBARRIER: return use_mbarrier(warp, lanes, counters);
     case CW_INST_SERVICE: serve(run, warp, lanes); break;
     case CW_INST_SLEEP:
@@ -107,7 +131,7 @@ static bool execute(cw_functional *run, cw_warp *warp, uint32_t lanes, cw_counte
         if (access.inst->kind == CW_INST_STORE)
             run->stored_spaces |= common_spaces(&access);
         if (run->warms_l2)
-            cw_caches_warm(run->far.dispatcher, &access);
+            cw_warm_by_access(run->far.dispatcher, warp->block->sm, &access);
         if (access.host_lanes)
             return cw_far_do(&run->far, warp, &access);
         cw_access_do_global(&access, warp);

@@ -104,15 +104,3 @@ void cw_async_copy_land(const cw_async_copy *copy, const cw_block *block)
             memset(to + copy->read_bytes[lane], 0, bytes - copy->read_bytes[lane]);
     }
 }
-
-void cw_async_copy_do(cw_warp *warp, uint32_t lanes)
-{
-    cw_async_copy copy;
-    cw_access source, target;
-    if (!cw_async_copy_begin(&copy, &source, &target, warp, lanes))
-        return;
-    cw_warp reader = *warp;
-    reader.banks = cw_async_copy_banks(&copy);
-    cw_access_do_global(&source, &reader);
-    cw_async_copy_land(&copy, warp->block);
-}

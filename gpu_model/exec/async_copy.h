@@ -30,7 +30,4 @@ static inline cw_banks cw_async_copy_banks(cw_async_copy *copy)
 // Stores what was loaded.
 void cw_async_copy_land(const cw_async_copy *copy, const cw_block *block);
 
-// All of it at once, for a run with no timing. It may fault.
-void cw_async_copy_do(cw_warp *warp, uint32_t lanes);
-
 #endif

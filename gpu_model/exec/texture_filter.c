@@ -58,21 +58,17 @@ void cw_fetch_filter(const cw_fetch *fetch, const cw_inst *inst, const cw_banks 
     }
 }
 
-void cw_texture_do(cw_warp *warp, uint32_t lanes, cw_counters *counters)
+bool cw_texture_do(cw_fetch *fetch, cw_warp *warp, uint32_t lanes, cw_counters *counters)
 {
     const cw_inst *inst = warp->insts + warp->pc;
     if (!cw_texture_fetches(inst->texture)) {
         cw_texture_answer(warp, lanes, counters);
-        return;
+        return false;
     }
-    union {
-        cw_fetch fetch;
-        uint8_t bytes[sizeof(cw_fetch) + CW_WARP_TAPS * sizeof(cw_tap)];
-    } room;
-    cw_fetch *fetch = &room.fetch;
     if (!cw_fetch_plan(fetch, warp, lanes, counters))
-        return;
+        return false;
     for (cw_tap *tap = fetch->taps; tap < fetch->taps + fetch->tap_count; tap++)
         cw_tap_read(tap, warp->block->grid->memory + tap->address);
     cw_fetch_filter(fetch, inst, &warp->banks);
+    return true;
 }

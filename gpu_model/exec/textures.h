@@ -28,6 +28,12 @@ static inline void cw_tap_read(cw_tap *tap, const uint8_t *texel)
         memcpy(tap->data.bytes, texel, tap->bytes);
 }
 
+// As a bit of its line's.
+static inline unsigned cw_tap_sector(const cw_tap *tap)
+{
+    return 1U << tap->address % CW_LINE_BYTES / CW_SECTOR_BYTES;
+}
+
 typedef struct cw_fetch_lane {
     cw_texel_format format;
     bool srgb;
@@ -56,7 +62,8 @@ void cw_fetch_filter(const cw_fetch *fetch, const cw_inst *inst, const cw_banks 
 // Does the warp's current instruction, which is no fetch. The warp may fault.
 void cw_texture_answer(cw_warp *warp, uint32_t lanes, cw_counters *counters);
 
-// Does any texture instruction at once.
-void cw_texture_do(cw_warp *warp, uint32_t lanes, cw_counters *counters);
+// Does any texture instruction at once. Returns whether it has left a fetch in `fetch`, which has
+// room for CW_WARP_TAPS.
+bool cw_texture_do(cw_fetch *fetch, cw_warp *warp, uint32_t lanes, cw_counters *counters);
 
 #endif

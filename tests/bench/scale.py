@@ -39,12 +39,6 @@ class Run:
     def answer(self) -> object:
         return self.stats["totals"], self.stats["kernels"]
 
-    def most_gain(self, threads: int) -> float:
-        """By Brent's bound, and Amdahl's for the program's own code."""
-        serial = float(self.stats["run"]["serial_work"] / self.stats["run"]["work"])
-        own = self.own_seconds() / self.cost.wall_seconds
-        return 1 / (1 - own + own * (serial + (1 - serial) / threads))
-
 
 @dataclass(frozen=True)
 class Row:
@@ -57,6 +51,12 @@ class Row:
 
     def gain(self) -> float:
         return self.one.cost.wall_seconds / self.two.cost.wall_seconds
+
+    def estimated_gain(self, threads: int) -> float:
+        """By Brent's bound, and Amdahl's for the program's own code."""
+        serial = float(self.two.stats["run"]["serial_work"] / self.two.stats["run"]["work"])
+        own = self.one.own_seconds() / self.one.cost.wall_seconds
+        return 1 / (1 - own + own * (serial + (1 - serial) / threads))
 
     def time_growth(self) -> float:
         return self.small.rate() / self.one.rate()
@@ -76,7 +76,7 @@ class Row:
             "2, s": f"{self.two.cost.wall_seconds:.2f}",
             "gain": f"{self.gain():.2f}",
             "in the model": f"{self.one.own_seconds() / self.two.own_seconds():.2f}",
-            **{f"at {n}, estimate": f"{self.one.most_gain(n):.1f}" for n in ESTIMATED_THREADS},
+            **{f"at {n}, estimate": f"{self.estimated_gain(n):.1f}" for n in ESTIMATED_THREADS},
             "M inst/s": f"{self.one.rate() / 1e6:.1f}",
             "functional": f"{self.functional.rate() / 1e6:.0f}",
             "time an inst.": f"{self.time_growth():.2f}",

@@ -1,6 +1,8 @@
 // Runs of real size. SCALE in the environment multiplies the launches and the blocks.
 #include "scenario.h"
 
+#include <cuda_pipeline.h>
+
 static const int scale = getenv("SCALE") ? atoi(getenv("SCALE")) : 1;
 
 __global__ void count(unsigned *total)
@@ -96,6 +98,53 @@ SCENARIO(kernels_build_on_each_other)
         twice<<<COUNT / 256, 256>>>(words, on_host, managed);
     }
     EXPECT(to_host(words, COUNT) == std::vector<int>(COUNT, 6) && managed[31] == 4 * 31);
+}
+
+enum way { PLAINLY, BY_COPY, BY_TEXTURE };
+
+__global__ void read_all(const int *words, cudaTextureObject_t texture, way how, int *never)
+{
+    __shared__ int staged[256];
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    int *word = staged + threadIdx.x;
+    if (how == BY_COPY) {
+        __pipeline_memcpy_async(word, words + i, sizeof *word);
+        __pipeline_commit();
+        __pipeline_wait_prior(0);
+    } else {
+        *word = how == PLAINLY ? words[i] : tex1Dfetch<int>(texture, i);
+    }
+    if (*word == 7)
+        *never = 1;
+}
+
+static void read_twice(way how)
+{
+    cudaResourceDesc resource = {cudaResourceTypeLinear};
+    auto &linear = resource.res.linear;
+    linear = {nullptr, cudaCreateChannelDesc<int>(), 8192 * sizeof(int)};
+    CUDA(cudaMalloc(&linear.devPtr, linear.sizeInBytes));
+    const cudaTextureDesc plain = {};
+    cudaTextureObject_t texture;
+    CUDA(cudaCreateTextureObject(&texture, &resource, &plain, nullptr));
+    for (int i = 0; i < 2; i++)
+        read_all<<<32, 256>>>((int *)linear.devPtr, texture, how, nullptr);
+    CUDA(cudaDeviceSynchronize());
+}
+
+SCENARIO(loads_read_twice)
+{
+    read_twice(PLAINLY);
+}
+
+SCENARIO(copies_read_twice)
+{
+    read_twice(BY_COPY);
+}
+
+SCENARIO(textures_read_twice)
+{
+    read_twice(BY_TEXTURE);
 }
 
 __global__ void pass_on(volatile int *ball, int first)

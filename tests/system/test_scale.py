@@ -9,7 +9,7 @@ CHAIN = "kernels_build_on_each_other"
 class WithProgram(harness.TestCase):
     def setUp(self):
         super().setUp()
-        self.program = harness.cuda_program("tests/cuda/scale.cu")
+        self.program = harness.cuda_program("tests/cuda/scale.cu", arch="sm_80")
 
     def run_scenario(self, name, *options):
         self.assert_scenario_passes(self.program, name, *options, "--stats", "out.json")
@@ -89,6 +89,16 @@ class TimedKernels(WithProgram):
         whole = reads()
         self.assertEqual(reads("--timed-kernels", 2), whole + 1024)
         self.assertEqual(reads("--timed-kernels", 2, "--warm-caches"), whole)
+
+    def test_every_kind_of_read_warms_both_parts_of_l2(self):
+        def traffic(name, *options):
+            second = self.run_scenario(name, "--config", "a100", *options)["kernels"][1]
+            return second["dram"]["reads"], second["l2"]["far_accesses"]
+
+        for name in "loads_read_twice", "copies_read_twice", "textures_read_twice":
+            with self.subTest(name):
+                self.assertEqual(traffic(name, "--timed-kernels", 2)[0], 1024)
+                self.assertEqual(traffic(name, "--timed-kernels", 2, "--warm-caches"), (0, 0))
 
     def test_there_is_one_answer(self):
         for name, choice in (CHAIN, "2,5"), ("two_kernels_wait_for_each_other", "2"):
