@@ -34,7 +34,7 @@ CW_FOLDED void cw_pack_store(cw_packet *packet, const cw_l1_task *task)
     if (cw_l1_task_moves_data(task))
         cw_access_store(
             access->inst, &task->warp->values->banks, piece->lanes,
-            (cw_window){packet->data, &access->offsets, CW_LINE_BYTES - 1, access->contiguous});
+            &(cw_window){packet->data, &access->offsets, CW_LINE_BYTES - 1, access->contiguous});
 }
 
 // Packs as many lanes as a packet holds, and returns them.

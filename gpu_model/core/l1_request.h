@@ -96,7 +96,7 @@ static inline void cw_load_deliver(const cw_load *load, uint32_t lanes, uint8_t 
     else if (lanes)
         cw_access_load(
             load->inst, &load->banks, lanes,
-            (cw_window){line, &load->offsets, CW_LINE_BYTES - 1, load->contiguous && consecutive});
+            &(cw_window){line, &load->offsets, CW_LINE_BYTES - 1, load->contiguous && consecutive});
 }
 
 #endif

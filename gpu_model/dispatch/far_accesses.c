@@ -57,8 +57,9 @@ void cw_far_finish(cw_packet *packet)
     far_packet *part = (far_packet *)packet;
     far_access *whole = part->whole;
     const uint8_t *old = packet->data;
+    const cw_window window = window_of(part);
     if (packet->kind == CW_PACKET_READ)
-        cw_access_load(whole->access.inst, &whole->banks, part->lanes, window_of(part));
+        cw_access_load(whole->access.inst, &whole->banks, part->lanes, &window);
     CW_FOR_BITS (lane, packet->kind == CW_PACKET_ATOMIC ? part->lanes : 0) {
         cw_atomic_unpack(whole->access.inst, &whole->banks, lane, old);
         old += packet->atomic.stride;
@@ -106,7 +107,8 @@ static void pack(far_packet *part)
     }
     if (packet->kind == CW_PACKET_WRITE) {
         memcpy(packet->written, touched, sizeof touched);
-        cw_access_store(access->inst, &part->whole->banks, part->lanes, window_of(part));
+        const cw_window window = window_of(part);
+        cw_access_store(access->inst, &part->whole->banks, part->lanes, &window);
     }
 }
 

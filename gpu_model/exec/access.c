@@ -51,8 +51,8 @@ static uint8_t *first_value(const cw_banks *banks, cw_operand operand, uint32_t 
     return (uint8_t *)cw_operand_at(banks, operand) + cw_first_lane(lanes) * operand.bytes;
 }
 
-static void load_extending(const cw_banks *banks, cw_operand result, cw_type type, uint32_t lanes,
-                           cw_window from)
+CW_FOLDED void load_extending(const cw_banks *banks, cw_operand result, cw_type type,
+                              uint32_t lanes, cw_window from)
 {
     CW_FOR_BITS (lane, lanes) {
         const uint8_t *at = from.base + (from.offsets->lane[lane] & from.mask);
@@ -66,8 +66,10 @@ static void load_extending(const cw_banks *banks, cw_operand result, cw_type typ
     }
 }
 
-void cw_access_load(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, cw_window from)
+void cw_access_load(const cw_inst *inst, const cw_banks *banks, uint32_t lanes,
+                    const cw_window *window)
 {
+    cw_window from = {window->base, window->offsets, window->mask, window->contiguous};
     const unsigned bytes = cw_types[inst->memory.type].bytes;
     if (is_one_run(from, inst->result_count, inst->operands[0], bytes)) {
         memcpy(first_value(banks, inst->operands[0], lanes), first_byte(from, lanes),
@@ -85,8 +87,10 @@ void cw_access_load(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, 
     }
 }
 
-void cw_access_store(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, cw_window to)
+void cw_access_store(const cw_inst *inst, const cw_banks *banks, uint32_t lanes,
+                     const cw_window *window)
 {
+    cw_window to = {window->base, window->offsets, window->mask, window->contiguous};
     const unsigned bytes = cw_types[inst->memory.type].bytes;
     if (is_one_run(to, inst->source_count - 1U, cw_source(inst, 1), bytes)) {
         memcpy(first_byte(to, lanes), first_value(banks, cw_source(inst, 1), lanes),
@@ -155,8 +159,8 @@ static bool broadcast(const cw_inst *inst, const cw_banks *banks, const uint8_t 
 }
 
 // The usual atomic, whose one operand and any result are words in registers of that size.
-static bool update_words(const cw_inst *inst, const cw_banks *banks, uint32_t lanes,
-                         cw_window window, cw_atomic *atomic)
+CW_FOLDED bool update_words(const cw_inst *inst, const cw_banks *banks, uint32_t lanes,
+                            cw_window window, cw_atomic *atomic)
 {
     if (inst->source_count != 2 || cw_types[inst->memory.type].bytes != 4 ||
         cw_source(inst, 1).bytes != 4 || (inst->result_count && inst->operands[0].bytes != 4))
@@ -171,13 +175,13 @@ static bool update_words(const cw_inst *inst, const cw_banks *banks, uint32_t la
     return true;
 }
 
-static void do_window(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, cw_window window,
-                      cw_atomic *atomic)
+CW_FOLDED void do_window(const cw_inst *inst, const cw_banks *banks, uint32_t lanes,
+                         cw_window window, cw_atomic *atomic)
 {
     if (inst->kind == CW_INST_LOAD) {
-        cw_access_load(inst, banks, lanes, window);
+        cw_access_load(inst, banks, lanes, &window);
     } else if (inst->kind == CW_INST_STORE) {
-        cw_access_store(inst, banks, lanes, window);
+        cw_access_store(inst, banks, lanes, &window);
     } else if (!update_words(inst, banks, lanes, window, atomic)) {
         CW_FOR_BITS (lane, lanes) {
             uint8_t value[2 * CW_MAX_ATOMIC_BYTES];
@@ -188,12 +192,48 @@ static void do_window(const cw_inst *inst, const cw_banks *banks, uint32_t lanes
     }
 }
 
+// Blocks that are 16 threads wide mostly read one place, or one row, with each half of a warp.
+// Returns false, with more to do, for a load of another shape.
+static bool load_halves(const cw_inst *inst, const cw_banks *banks, const uint8_t *base,
+                        const cw_words *offsets)
+{
+    enum { HALF = CW_QUADS / 2 };
+    cw_quad spread = {0}, gaps = {0};
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < CW_QUADS; i++) {
+        const cw_quad distance = offsets->quad[i] - offsets->lane[i / HALF * HALF * 4];
+        spread |= distance;
+        gaps |= distance ^ ((cw_quad){0, 4, 8, 12} + i % HALF * 16);
+    }
+    const bool rows = cw_bits_of(gaps == 0) == 0xf;
+    if (!rows && cw_bits_of(spread == 0) != 0xf)
+        return false;
+    for (unsigned i = 0; i < inst->result_count; i++, base += 4) {
+        if (inst->operands[i].bytes != 4)
+            return false;
+        cw_quad *to = cw_operand_at(banks, inst->operands[i]);
+#pragma GCC unroll 2
+        for (unsigned half = 0; half < 2; half++, to += HALF) {
+            const uint8_t *from = base + offsets->lane[half * HALF * 4];
+            uint32_t word;
+            memcpy(&word, from, 4);
+            if (rows)
+                memcpy(to, from, HALF * sizeof *to);
+            else
+                to[0] = to[1] = to[2] = to[3] = (cw_quad){word, word, word, word};
+        }
+    }
+    return true;
+}
+
 static void do_lanes(const cw_access *access, const cw_warp *warp, uint32_t lanes, uint8_t *base,
                      cw_atomic *atomic)
 {
     const cw_inst *inst = access->inst;
-    if (access->spread == 0 && lanes == CW_ALL_LANES && inst->kind == CW_INST_LOAD &&
-        broadcast(inst, &warp->banks, base + access->offsets.lane[0]))
+    if (lanes == CW_ALL_LANES && inst->kind == CW_INST_LOAD && !access->contiguous &&
+        (access->spread == 0 ? broadcast(inst, &warp->banks, base + access->offsets.lane[0])
+                             : cw_types[inst->memory.type].bytes == 4 &&
+                                   load_halves(inst, &warp->banks, base, &access->offsets)))
         return;
     do_window(inst, &warp->banks, lanes,
               (cw_window){base, &access->offsets, UINT32_MAX, access->contiguous}, atomic);

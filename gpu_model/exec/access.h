@@ -57,8 +57,11 @@ typedef struct cw_window {
     bool contiguous; // as in cw_access; the lanes then given are consecutive
 } cw_window;
 
-void cw_access_load(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, cw_window from);
-void cw_access_store(const cw_inst *inst, const cw_banks *banks, uint32_t lanes, cw_window to);
+// A window that was passed whole would be copied through the stack, which stalls the host.
+void cw_access_load(const cw_inst *inst, const cw_banks *banks, uint32_t lanes,
+                    const cw_window *window);
+void cw_access_store(const cw_inst *inst, const cw_banks *banks, uint32_t lanes,
+                     const cw_window *window);
 
 // An atomic's operands for one lane as cw_atomic takes them, and the old value that comes back.
 static inline unsigned cw_atomic_operand_bytes(const cw_inst *inst)

@@ -174,23 +174,39 @@ static uint32_t locate_like(cw_access *access, cw_warp *warp, cw_words *high, ui
     return 0;
 }
 
-bool cw_access_locate_as(cw_access *access, cw_warp *warp, const cw_inst *inst, uint32_t lanes)
+// The commonest access of all: a whole warp's, compact and legal, by 32-bit addresses in shared
+// memory. Returns false for any other, which the general way then does from the start.
+static bool locate_shared(cw_access *access, const cw_warp *warp)
 {
-    access->inst = inst;
-    access->bytes = cw_access_elements(inst) * cw_types[inst->memory.type].bytes;
-    if (inst->memory.matrix) {
-        if (lanes != CW_ALL_LANES) {
-            cw_fault_raise(warp,
-                           (cw_fault){.kind = CW_FAULT_PART_OF_WARP, .lane = cw_first_lane(lanes)});
-            return false;
-        }
-        lanes >>= CW_LANES - CW_MATRIX_ROWS * cw_access_elements(inst);
-        access->bytes = CW_MATRIX_ROW_BYTES;
+    const cw_inst *inst = access->inst;
+    const cw_operand base = cw_source(inst, 0);
+    if (base.bytes != 4)
+        return false;
+    const cw_words *from = cw_operand_at(&warp->banks, base);
+    const uint32_t offset = (uint32_t)inst->memory.offset, bytes = access->bytes;
+    const uint32_t first = from->lane[0];
+    cw_quad spread = {0}, gaps = {0}, expected = {0, bytes, 2 * bytes, 3 * bytes};
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < CW_QUADS; i++, expected += 4 * bytes) {
+        const cw_quad distance = from->quad[i] - first;
+        access->offsets.quad[i] = from->quad[i] + offset;
+        spread |= distance;
+        gaps |= distance ^ expected;
     }
-    memset(access->lanes, 0, sizeof access->lanes);
-    access->host_lanes = 0;
+    const uint32_t start = first + offset;
+    access->spread = cw_quad_any(spread);
+    access->contiguous = cw_bits_of(gaps == 0) == 0xf;
+    if ((start | access->spread) & (bytes - 1) ||
+        (uint64_t)start + access->spread + bytes > warp->block->grid->space_bytes[CW_SPACE_SHARED])
+        return false;
+    access->lanes[CW_SPACE_SHARED] = CW_ALL_LANES;
+    return true;
+}
+
+static __attribute__((noinline)) bool locate_any(cw_access *access, cw_warp *warp, uint32_t lanes)
+{
     cw_words high;
-    add_offset(inst, &warp->banks, &access->offsets, &high);
+    add_offset(access->inst, &warp->banks, &access->offsets, &high);
     access->spread = CW_SCATTERED;
     access->contiguous = false;
     if (lanes == CW_ALL_LANES)
@@ -212,6 +228,26 @@ bool cw_access_locate_as(cw_access *access, cw_warp *warp, const cw_inst *inst, 
                                     << (32 - LINE_SHIFT) |
                                 access->offsets.quad[i] >> LINE_SHIFT;
     return true;
+}
+
+bool cw_access_locate_as(cw_access *access, cw_warp *warp, const cw_inst *inst, uint32_t lanes)
+{
+    access->inst = inst;
+    access->bytes = cw_access_elements(inst) * cw_types[inst->memory.type].bytes;
+    if (inst->memory.matrix) {
+        if (lanes != CW_ALL_LANES) {
+            cw_fault_raise(warp,
+                           (cw_fault){.kind = CW_FAULT_PART_OF_WARP, .lane = cw_first_lane(lanes)});
+            return false;
+        }
+        lanes >>= CW_LANES - CW_MATRIX_ROWS * cw_access_elements(inst);
+        access->bytes = CW_MATRIX_ROW_BYTES;
+    }
+    memset(access->lanes, 0, sizeof access->lanes);
+    access->host_lanes = 0;
+    return (lanes == CW_ALL_LANES && inst->memory.space == CW_SPACE_SHARED &&
+            locate_shared(access, warp)) ||
+           locate_any(access, warp, lanes);
 }
 
 // Returns false unless a kernel may use the byte at that global address.
