@@ -59,7 +59,8 @@ class Row:
         return 1 / (1 - own + own * (serial + (1 - serial) / threads))
 
     def time_growth(self) -> float:
-        return self.small.rate() / self.one.rate()
+        work = self.one.instructions() / self.small.instructions()
+        return self.one.cost.seconds / self.small.cost.seconds / work
 
     def memory_growth(self) -> float:
         return self.one.cost.peak_mib - self.small.cost.peak_mib
@@ -80,6 +81,7 @@ class Row:
             "M inst/s": f"{self.one.rate() / 1e6:.1f}",
             "functional": f"{self.functional.rate() / 1e6:.0f}",
             "time an inst.": f"{self.time_growth():.2f}",
+            "the model's": f"{self.small.rate() / self.one.rate():.2f}",
             "more MiB": f"{self.memory_growth():.0f}",
             "of data": f"{self.data_growth():.0f}",
         }
