@@ -1,6 +1,7 @@
 # make            build $(BUILD)/bin/cowarp and the CUDA libraries that it lends to programs
 # make demo       run a host, the GPU and DRAM as three processes; needs no CUDA toolkit
 # make test       run every test; TESTS="FILE... -k WORD" picks some
+# make races      run the tests that use --threads under ThreadSanitizer
 # make bench      measure speed and memory beside GPGPU-Sim's; see tests/bench/README.md
 # make fuzz       run the fuzzers of the parsers; see tests/fuzz/rules.mk
 # make accuracy   simulated against measured figures; make silicon measures a real GPU
@@ -29,7 +30,7 @@ LDLIBS := -lprotobuf-c -linih -ljansson -lelf -lzstd -llz4 -lm -pthread
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all packages test bench lint lint-format lint-c lint-python format docs install clean
+.PHONY: all packages test races bench lint lint-format lint-c lint-python format docs install clean
 ifndef V
 .SILENT:
 endif
@@ -100,6 +101,12 @@ export PYTHONDONTWRITEBYTECODE := 1
 test: all $(UNIT_TESTS) $(BENCH_TOOLS) $(TEST_PRODUCTS)
 	$(PYTHON) tests/run.py $(TESTS)
 
+RACE_TESTS := $(patsubst %,build/races/tests/%_test,engine one_answer concurrency fault host_memory \
+                services texture_timing)
+races:
+	$(MAKE) BUILD=build/races CFLAGS='-O1 -g -fsanitize=thread' $(RACE_TESTS)
+	set -e; $(RACE_TESTS:%=%;)
+
 # Variables from make's command line, such as GPGPUSIM, reach it through the environment.
 bench: all $(BENCH_TOOLS)
 	PYTHONPATH=tests/system $(PYTHON) tests/bench/bench.py
@@ -141,6 +148,9 @@ lint-python: $(VENV)/installed
 	MYPYPATH=tests/system $(VENV)/bin/mypy --strict --follow-imports=silent \
 	    --cache-dir=$(VENV)/mypy-cache tests/run.py tests/bench/*.py tests/fuzz/*.py \
 	    tests/accuracy/*.py tests/lowering/*.py
+	# gem5's modules exist only inside gem5.
+	$(VENV)/bin/mypy --strict --ignore-missing-imports --allow-subclassing-any \
+	    --cache-dir=$(VENV)/mypy-cache integration/gem5/*.py
 
 format: $(VENV)/installed
 	clang-format -i $(CODE)

@@ -131,7 +131,7 @@ static bool load_shipped(cw_config *config, const cw_shipped_config *shipped, cw
                                          shipped};
     cw_config loaded = {0};
     for (size_t i = 0; i < CW_COUNT_OF(layers); i++)
-        if ((i == 0 || layers[i] != layers[i - 1]) &&
+        if (layers[i] && (i == 0 || layers[i] != layers[i - 1]) &&
             !cw_config_read_text(&loaded, layers[i]->name, layers[i]->text, error))
             return false;
     *config = loaded;

@@ -50,7 +50,7 @@ static bool place(cw_uncore *uncore, uint64_t line, bool dirties, uint64_t *fetc
     const uint64_t found = cw_cpu_cache_use(&uncore->l3, line, dirties);
     if (cw_tag_line(found) == line)
         return true;
-    if (fetches && (++*fetches, !transfer(uncore, line, false, error)))
+    if (!dirties && (++*fetches, !transfer(uncore, line, false, error)))
         return false;
     uncore->counters->l3_write_backs += found & CW_TAG_DIRTY;
     return !(found & CW_TAG_DIRTY) || transfer(uncore, cw_tag_line(found), true, error);

@@ -174,7 +174,8 @@ bool cw_device_receive(cw_device *device, cw_host_notice *notice, cw_error *erro
     if (device->guest)
         return cw_guest_receive(device->guest, CW_WAIT_ALWAYS, notice, error) == CW_DEVICE_NOTICE;
     if (device->hub) {
-        const cw_device_news news = await_hub(device, &(atomic_int){0}, false, notice, error);
+        static const atomic_int no_interrupt;
+        const cw_device_news news = await_hub(device, &no_interrupt, false, notice, error);
         return news == CW_DEVICE_IDLE ? fail_with_deadlock(error) : news == CW_DEVICE_NOTICE;
     }
     if (!(device->link ? receive_remote(device, notice, error)

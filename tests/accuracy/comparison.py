@@ -33,7 +33,7 @@ def error(value: float, measured: float) -> float:
 
 
 def summarise(pairs: Sequence[tuple[float, float]]) -> Summary | None:
-    """Of (value, measured). The correlation is of logarithms, or the longest run would decide it."""
+    """Of (value, measured). The correlation is of logarithms, or the longest run would rule it."""
     if not pairs:
         return None
     errors = [abs(error(*pair)) for pair in pairs]

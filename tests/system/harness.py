@@ -83,7 +83,9 @@ def exports(library):
     return set(re.findall(r"^\w+ [^A] (\S+)$", listing, re.MULTILINE))
 
 
-def cuda_program(source, *flags, arch="sm_75", cudart="shared"):
+def cuda_program(
+    source: str | Path, *flags: object, arch: str | None = "sm_75", cudart: str = "shared"
+) -> Path:
     """Builds a .cu file once and returns the program. Skips the test if there is no nvcc.
 
     `source` is absolute or relative to the repository. With arch=None, `flags` name the target.

@@ -143,8 +143,8 @@ static void stores_and_far_reads_have_widths_of_their_own(void **state)
 {
     (void)state;
     enum { BYTES = 128 * CW_KIB };
-    assert_in_range(sweep_cycles("l2.write_width=1", WRITE), BYTES / 4, BYTES / 4 * 1.1);
-    assert_in_range(sweep_cycles("l2.far_width=1", READ), BYTES / 4, BYTES / 4 * 1.1);
+    assert_in_range(sweep_cycles("l2.write_width=1", WRITE), BYTES / 4, BYTES / 4 * 11 / 10);
+    assert_in_range(sweep_cycles("l2.far_width=1", READ), BYTES / 4, BYTES / 4 * 11 / 10);
     assert_int_equal(sweep_cycles("l2.write_width=1", READ), sweep_cycles("", READ));
     assert_int_equal(sweep_cycles("l2.far_width=1", WRITE), sweep_cycles("", WRITE));
 }
