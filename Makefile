@@ -11,6 +11,7 @@
 # make docs       rewrite the generated tables in docs/
 # make dramsim3   build an adapter for a DRAM simulator, as does make ramulator; see docs/coupling.md
 # make install    copy a relocatable tree to $(DESTDIR)$(PREFIX)
+# make dist       a source archive of the last commit, in $(BUILD); make deb makes a Debian package
 # make clean      remove $(BUILD)
 #
 # V=1 shows the commands. A part with rules of its own keeps them in a rules.mk in its folder, and

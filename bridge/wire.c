@@ -50,6 +50,8 @@ struct cw_wire {
     bool closed[TRACKED_DESCRIPTORS];
 };
 
+enum { UNREACHABLE_MS = 8000 };
+
 static const struct {
     int name, value;
 } socket_options[] = {
@@ -81,6 +83,10 @@ static bool create_socket(cw_wire *wire)
     for (size_t i = 0; i < CW_COUNT_OF(socket_options); i++)
         if (!set_option(wire, wire->socket, socket_options[i].name, socket_options[i].value))
             return false;
+    // Keepalives pause while data is unacknowledged. This also gives up on a stopped peer whose
+    // buffers are full, so it is left off where no link can be cut.
+    if (!wire->endpoint.loopback && !set_option(wire, wire->socket, ZMQ_TCP_MAXRT, UNREACHABLE_MS))
+        return false;
     int64_t largest = CW_MAX_FRAME_BYTES;
     return wire->zmq.setsockopt(wire->socket, ZMQ_MAXMSGSIZE, &largest, sizeof largest) == 0 &&
            set_option(wire, wire->socket, ZMQ_IPV6, wire->endpoint.ipv6);

@@ -8,7 +8,6 @@
 #include "frontend/report/say.h"
 #include "frontend/sim/configure.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool load_configs(const cw_command_line *given, cw_builder *builder, cw_error *error)
@@ -129,8 +128,8 @@ static bool build_options(cw_command_bit command, const cw_command_line *given,
            cw_stats_check_path(options, error);
 }
 
-static bool parse(cw_command_bit command, int argc, char **argv, cw_arguments *arguments,
-                  cw_error *error)
+bool cw_arguments_parse(cw_command_bit command, int argc, char **argv, cw_arguments *arguments,
+                        cw_error *error)
 {
     const cw_command_line *given = &arguments->given;
     if (!cw_command_line_read(command, argc, argv, &arguments->given, error))
@@ -143,14 +142,4 @@ static bool parse(cw_command_bit command, int argc, char **argv, cw_arguments *a
         return true;
     return cw_command_line_check(command, argv[0], given, error) &&
            build_options(command, given, arguments, error);
-}
-
-bool cw_arguments_parse(cw_command_bit command, int argc, char **argv, cw_arguments *arguments,
-                        cw_error *error)
-{
-    const bool parsed = parse(command, argc, argv, arguments, error);
-    free(arguments->given.in_order);
-    arguments->given.in_order = NULL;
-    arguments->given.count = 0;
-    return parsed;
 }

@@ -11,12 +11,13 @@ typedef struct cw_arguments {
     bool names_config;              // there was a --config or a --set
     cw_options options;             // checked
     const cw_builder *builder;      // of options.config
-    cw_command_line given;          // without `in_order`
-    char **operands;                // ends with NULL
+    cw_command_line given;
+    char **operands; // ends with NULL
 } cw_arguments;
 
-// argv[0] is the command's name. The result points into argv. Call it once. For
-// `config`, the operands after the first are loaded as if each followed --config.
+// argv[0] is the command's name. The result points into argv. Call it once, and free
+// given.in_order even after a failure. For `config`, the operands after the first are loaded as if
+// each followed --config.
 bool cw_arguments_parse(cw_command_bit command, int argc, char **argv, cw_arguments *arguments,
                         cw_error *error);
 

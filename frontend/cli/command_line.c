@@ -28,8 +28,8 @@ static bool refuse_unknown(cw_command_bit command, const char *word, cw_error *e
 
 static bool refuse_misplaced(const cw_option_row *row, cw_error *error)
 {
-    static const char *const names[] = {"run",    "serve", "dram",   "config", "trace",
-                                        "system", "probe", "replay", "keygen"}; // by cw_command_bit
+    static const char *const names[] = {"run",   "serve",  "dram",   "config", "trace", "system",
+                                        "probe", "replay", "keygen", "sweep"}; // by cw_command_bit
     cw_fail(error, "--%s does nothing here; it belongs to", row->name);
     CW_FOR_BITS (bit, row->commands) {
         bool first = !(row->commands & ((1U << bit) - 1));

@@ -2,12 +2,14 @@
 #include "frontend/cli/arguments.h"
 #include "frontend/cli/commands.h"
 #include "frontend/cli/config.h"
+#include "frontend/cli/sweep.h"
 #include "frontend/cli/tools.h"
 #include "frontend/config/words.h"
 #include "frontend/report/say.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -26,6 +28,8 @@ static const command commands[] = {
      "Simulate the built-in DRAM alone, for a GPU that connects to it."},
     {CW_FOR_SYSTEM, "system", "FILE [NAME=VALUE]... [-- PROGRAM [ARGS]]",
      "Start, watch and stop the components that an INI file describes."},
+    {CW_FOR_SWEEP, "sweep", "--vary KEY=A,B,C --out DIR [OPTIONS] -- PROGRAM [ARGS]",
+     "Run every combination of some values, and collect the results in a table."},
     {CW_FOR_PROBE, "probe", "ENDPOINT [OPTIONS]",
      "Measure a memory peer, and check that it keeps the protocol."},
     {CW_FOR_REPLAY, "replay", "FILE [OPTIONS]",
@@ -111,32 +115,41 @@ static const command *find_command(const char *word, cw_error *error)
     return NULL;
 }
 
-static int execute(const command *chosen, int argc, char **argv)
+static int carry_out(const command *chosen, cw_arguments *arguments)
 {
     cw_error error;
-    cw_arguments arguments;
-    if (!cw_arguments_parse(chosen->bit, argc, argv, &arguments, &error))
-        return refuse(&error);
-    if (arguments.wants_help)
+    if (arguments->wants_help)
         return print_help(chosen);
-    if (arguments.wants_version)
+    if (arguments->wants_version)
         return print_version();
 
     switch (chosen->bit) {
     case CW_FOR_RUN:
-        if (arguments.operands[0])
-            return cw_command_run(&arguments.options, arguments.operands);
+        if (arguments->operands[0])
+            return cw_command_run(&arguments->options, arguments->operands);
         cw_fail(&error, "the program is missing: cowarp run %s", chosen->usage);
         return refuse(&error);
-    case CW_FOR_TRACE: return cw_command_trace(&arguments.options);
-    case CW_FOR_SERVE: return cw_command_serve(&arguments.options);
-    case CW_FOR_DRAM: return cw_command_dram(&arguments.options);
-    case CW_FOR_SYSTEM: return cw_command_system(&arguments);
-    case CW_FOR_PROBE: return finish_with(cw_command_probe(&arguments));
-    case CW_FOR_REPLAY: return finish_with(cw_command_replay(&arguments));
-    case CW_FOR_KEYGEN: return cw_command_keygen(&arguments);
-    default: return cw_command_config(&arguments, &error) ? finish_output() : refuse(&error);
+    case CW_FOR_TRACE: return cw_command_trace(&arguments->options);
+    case CW_FOR_SERVE: return cw_command_serve(&arguments->options);
+    case CW_FOR_DRAM: return cw_command_dram(&arguments->options);
+    case CW_FOR_SYSTEM: return cw_command_system(arguments);
+    case CW_FOR_SWEEP: return cw_command_sweep(arguments);
+    case CW_FOR_PROBE: return finish_with(cw_command_probe(arguments));
+    case CW_FOR_REPLAY: return finish_with(cw_command_replay(arguments));
+    case CW_FOR_KEYGEN: return cw_command_keygen(arguments);
+    default: return cw_command_config(arguments, &error) ? finish_output() : refuse(&error);
     }
+}
+
+static int execute(const command *chosen, int argc, char **argv)
+{
+    cw_error error;
+    cw_arguments arguments;
+    const int status = cw_arguments_parse(chosen->bit, argc, argv, &arguments, &error)
+                           ? carry_out(chosen, &arguments)
+                           : refuse(&error);
+    free(arguments.given.in_order);
+    return status;
 }
 
 // A closed standard stream would lend its number to the next file opened, here or in the program,

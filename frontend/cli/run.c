@@ -6,69 +6,39 @@
 #include "frontend/cli/qemu.h"
 #include "frontend/cuda/signals.h"
 #include "frontend/sim/device.h"
+#include "frontend/system/programs.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 // How long a run that has gone wrong waits for a peer, only to tell it so.
 enum { FAREWELL_TIMEOUT_MS = 1000 };
 
-// Sets errno if it is not.
-static bool is_executable(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return false;
-    errno = S_ISDIR(status.st_mode) ? EISDIR : EACCES;
-    return S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
-// Looks where a shell would.
-static bool find_program(const char *name, char path[PATH_MAX], cw_error *error)
-{
-    if (strchr(name, '/')) {
-        (void)snprintf(path, PATH_MAX, "%s", name);
-        return is_executable(name) || cw_fail(error, "cannot run %s: %s", name, strerror(errno));
-    }
-    const char *folders = getenv("PATH");
-    for (const char *folder = folders ? folders : "/usr/bin:/bin";; folder++) {
-        int length = (int)strcspn(folder, ":");
-        (void)snprintf(path, PATH_MAX, "%.*s%s%s", length, folder, length ? "/" : "./", name);
-        if (is_executable(path))
-            return true;
-        folder += length;
-        if (!*folder)
-            break;
-    }
-    cw_fail(error, "cannot run %s: there is no such program in PATH", name);
-    return is_executable(name) && cw_fail_more(error, "; did you mean ./%s?", name);
-}
-
 static bool run_under_qemu(cw_run *run, const char *path, char **arguments, int *status,
                            cw_error *error)
 {
-    char qemu[PATH_MAX];
-    if (!find_program(cw_qemu_name(), qemu, error))
+    cw_path qemu;
+    if (!cw_find_program("", cw_qemu_name(), &qemu, error))
         return cw_fail(error, "--cpu qemu needs %s in PATH; it is in Debian's package qemu-user",
                        cw_qemu_name());
     char **command = cw_qemu_command(path, arguments, error);
-    if (!command || !cw_child_run(run, qemu, command, status, error))
+    if (!command || !cw_child_run(run, qemu.text, command, status, error))
         return false;
     return run->record->users || run->record->failed || WIFSIGNALED(*status) ||
-           cw_fail(error, "%s did not load cowarp's plugin, which is for QEMU 7.2", qemu);
+           cw_fail(error, "%s did not load cowarp's plugin, which is for QEMU 7.2", qemu.text);
 }
 
 static bool run_program(cw_run *run, char **arguments, int *status, cw_error *error)
 {
-    char path[PATH_MAX];
-    if (!find_program(arguments[0], path, error))
+    cw_path found;
+    if (!cw_find_program("", arguments[0], &found, error))
         return false;
+    const char *path = found.text;
     bool redirects = run->record->options.redirect_static;
     cw_linkage linkage = cw_linkage_read(path);
     if (!cw_linkage_check(&linkage, redirects, arguments[0], error) ||

@@ -1,11 +1,14 @@
 // The endpoints that `cowarp system` picks.
-#include "frontend/system/system.h"
+#include "frontend/system/placement.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
+#include <netdb.h>
 #include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -28,6 +31,32 @@ static bool pick_port(cw_component *listener, char endpoint[PATH_MAX], cw_error 
     return true;
 }
 
+// ZeroMQ listens at numbers only. No port can be held on another machine, so it is a random one
+// below those that Linux hands out.
+static bool pick_far_port(const cw_component *listener, char endpoint[PATH_MAX], cw_error *error)
+{
+    enum { FIRST_PORT = 10000, PORTS = 22768 };
+    char own_name[HOST_NAME_MAX + 1] = "";
+    (void)gethostname(own_name, sizeof own_name - 1);
+    const char *host = listener->host.count ? listener->host.at[0] : own_name;
+    const char *user_end = strrchr(host, '@');
+    const char *name = listener->address.count ? listener->address.at[0]
+                       : user_end              ? user_end + 1
+                                               : host;
+    struct addrinfo *found;
+    const int failure = getaddrinfo(name, NULL, &(struct addrinfo){.ai_family = AF_INET}, &found);
+    if (failure)
+        return cw_fail(error, "cannot find %s: %s; give [%s] an address", name,
+                       gai_strerror(failure), listener->name);
+    uint32_t chance = 0;
+    (void)!getrandom(&chance, sizeof chance, 0);
+    (void)snprintf(endpoint, PATH_MAX, "tcp://%s:%u",
+                   inet_ntoa(((struct sockaddr_in *)found->ai_addr)->sin_addr),
+                   FIRST_PORT + chance % PORTS);
+    freeaddrinfo(found);
+    return true;
+}
+
 static bool make_folder(cw_system *system, cw_error *error)
 {
     const size_t room = sizeof((struct sockaddr_un){0}).sun_path - sizeof FOLDER_NAME -
@@ -47,10 +76,12 @@ bool cw_system_pick_endpoint(cw_system *system, cw_component *listener, cw_error
     if (listener->endpoint.count)
         return true;
     char endpoint[PATH_MAX];
-    if (system->over_tcp ? !pick_port(listener, endpoint, error)
-                         : !system->folder[0] && !make_folder(system, error))
+    const bool is_spread = cw_system_is_spread(system);
+    if (is_spread          ? !pick_far_port(listener, endpoint, error)
+        : system->over_tcp ? !pick_port(listener, endpoint, error)
+                           : !system->folder[0] && !make_folder(system, error))
         return false;
-    if (!system->over_tcp)
+    if (!is_spread && !system->over_tcp)
         (void)snprintf(endpoint, sizeof endpoint, "ipc://%.200s/%s" SOCKET_SUFFIX, system->folder,
                        listener->name);
     listener->picked = true;
@@ -63,7 +94,7 @@ void cw_system_release_endpoints(cw_system *system)
          one++) {
         if (one->port_holder)
             (void)close(one->port_holder);
-        else if (one->picked && one->endpoint.count)
+        else if (one->picked && one->endpoint.count && system->folder[0])
             (void)unlink(one->endpoint.at[0] + strlen("ipc://"));
     }
     if (system->folder[0])

@@ -26,15 +26,37 @@ static void restore_signals(void)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static noreturn void become(const cw_component *component, pid_t parent, int blame, int output,
-                            int errors)
+// A script's pipe stays open for as long as this process lives. Returns -1 on failure.
+static int open_input(const cw_component *component)
+{
+    if (!component->script)
+        return open("/dev/null", O_RDONLY | O_CLOEXEC);
+    const size_t bytes = strlen(component->script);
+    int ends[2];
+    return pipe2(ends, O_CLOEXEC) == 0 && fcntl(ends[1], F_SETPIPE_SZ, (int)bytes) > 0 &&
+                   write(ends[1], component->script, bytes) == (ssize_t)bytes
+               ? ends[0]
+               : -1;
+}
+
+static noreturn void execute(char *program, char **words)
+{
+    execvp(program, words);
+    cw_say("cannot run %s: %s", words[0], strerror(errno));
+    _exit(CW_EXIT_FAILURE);
+}
+
+static noreturn void become(const cw_component *component, pid_t parent, int blame, int input,
+                            int output, int errors)
 {
     (void)setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent || dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0 ||
-        dup2(output, STDOUT_FILENO) < 0 || dup2(errors, STDERR_FILENO) < 0)
+    if (getppid() != parent || dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 ||
+        dup2(errors, STDERR_FILENO) < 0)
         _exit(CW_EXIT_FAILURE);
     restore_signals();
+    if (component->script)
+        execute(component->launch.at[0], component->launch.at);
     char blame_path[64]; // unlike a descriptor, it survives the programs that close all of those
     (void)snprintf(blame_path, sizeof blame_path, "/proc/%d/fd/%d", (int)parent, blame);
     (void)setenv(CW_BLAME_VARIABLE, blame_path, true);
@@ -46,22 +68,24 @@ static noreturn void become(const cw_component *component, pid_t parent, int bla
         _exit(CW_EXIT_FAILURE);
     }
     bool is_self = strcmp(words[0], "cowarp") == 0 && realpath("/proc/self/exe", self);
-    execvp(is_self ? self : words[0], words);
-    cw_say("cannot run %s: %s", words[0], strerror(errno));
-    _exit(CW_EXIT_FAILURE);
+    execute(is_self ? self : words[0], words);
 }
 
 pid_t cw_component_start(const cw_component *component, int blame, int outputs[2], cw_error *error)
 {
     int pipes[2][2] = {{-1, -1}, {-1, -1}};
     const pid_t parent = getpid();
-    pid_t child = pipe2(pipes[0], O_CLOEXEC) || pipe2(pipes[1], O_CLOEXEC) ? -1 : fork();
+    const int input = open_input(component);
+    pid_t child =
+        input < 0 || pipe2(pipes[0], O_CLOEXEC) || pipe2(pipes[1], O_CLOEXEC) ? -1 : fork();
     if (child == 0)
-        become(component, parent, blame, pipes[0][1], pipes[1][1]);
+        become(component, parent, blame, input, pipes[0][1], pipes[1][1]);
     if (child < 0)
         cw_fail(error, "cannot start %s: %s", component->name, strerror(errno));
     else
         (void)setpgid(child, child); // here too, so that the group exists before it is signalled
+    if (input >= 0)
+        (void)close(input);
     for (size_t i = 0; i < 2; i++) {
         outputs[i] = pipes[i][0];
         if (outputs[i] >= 0) {

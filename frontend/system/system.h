@@ -15,15 +15,21 @@ typedef struct cw_component {
     char name[CW_LONGEST_SYSTEM_NAME + 1];
     int line;
     cw_word_list command, environment;
-    cw_word_list directory, endpoint; // a word each, or none
-    bool picked;                      // its endpoint is cowarp's choice
-    int port_holder;                  // a socket that keeps a picked port, or 0
+    cw_word_list directory, endpoint, host, address; // a word each, or none
+    // With a host: what starts a shell there, and what that shell is to read.
+    cw_word_list launch;
+    char *script;
+    bool picked;     // its endpoint is cowarp's choice
+    int port_holder; // a socket that keeps a picked port, or 0
 } cw_component;
 
 typedef struct cw_system {
     cw_component components[CW_MOST_COMPONENTS];
     size_t count;
     bool over_tcp;
+    cw_word_list launcher;        // none for ssh
+    cw_word_list key, public_key; // a path each, once they are made
+    char key_folder[PATH_MAX];
     uint64_t linger_ms;    // how long a listener may outlast its clients
     char folder[PATH_MAX]; // of the picked ipc endpoints; empty until there is one
 } cw_system;

@@ -1,6 +1,6 @@
 // What the settings of a system file mean.
 #include "frontend/config/units.h"
-#include "frontend/system/system.h"
+#include "frontend/system/placement.h"
 #include "gpu_model/basics.h"
 
 #include <libgen.h>
@@ -72,6 +72,11 @@ static const cw_word_list *look_up(void *context, cw_span name, cw_error *error)
         found->used = true;
         return &found->words;
     }
+    cw_system *system = from->system;
+    if (cw_span_is(name, "key") || cw_span_is(name, "public_key"))
+        return !cw_system_make_keys(system, error) ? NULL
+               : cw_span_is(name, "key")           ? &system->key
+                                                   : &system->public_key;
     if (cw_span_is(name, "program"))
         cw_fail(error, "{program} is missing: end the command line with -- PROGRAM [ARGS]");
     else
@@ -160,25 +165,39 @@ static bool apply_system_key(cw_system *system, const cw_system_setting *setting
     if (has_key(setting, "linger"))
         return cw_timeout_parse(value, &system->linger_ms, error);
     if (!has_key(setting, "transport"))
-        return cw_fail(error, "[system] has the keys transport and linger, but no '%s'",
+        return cw_fail(error, "[system] has the keys transport, linger and launcher, but no '%s'",
                        setting->key);
     system->over_tcp = cw_span_is(cw_span_of(value), "tcp");
     return system->over_tcp || cw_span_is(cw_span_of(value), "ipc") ||
            cw_fail(error, "transport is ipc or tcp, not '%.100s'", value);
 }
 
+// NULL for a key that is not one of those that take one word.
+static cw_word_list *place_of(cw_component *owner, const cw_system_setting *setting)
+{
+    return !owner                          ? NULL
+           : has_key(setting, "endpoint")  ? &owner->endpoint
+           : has_key(setting, "directory") ? &owner->directory
+           : has_key(setting, "host")      ? &owner->host
+           : has_key(setting, "address")   ? &owner->address
+                                           : NULL;
+}
+
 static bool settle_endpoints(loader *from, const cw_system_setting *setting, cw_error *error)
 {
     cw_component *owner = find_component(from->system, cw_span_of(setting->section));
     const bool of_system = setting->key[0] && in_section(setting, "system");
-    if (!of_system && !(owner && (has_key(setting, "endpoint") || has_key(setting, "directory"))))
+    if (of_system && has_key(setting, "launcher"))
+        return cw_word_list_expand(&from->system->launcher, setting->value, true, look_up_variable,
+                                   from, error);
+    cw_word_list scratch = {0}, *words = of_system ? &scratch : place_of(owner, setting);
+    if (!words)
         return true;
-    cw_word_list scratch = {0}, *words = &scratch;
-    if (owner)
-        words = has_key(setting, "endpoint") ? &owner->endpoint : &owner->directory;
     bool ok = cw_word_list_expand(words, setting->value, false, look_up_variable, from, error) &&
               ((words->count == 1 && words->at[0][0]) ||
                cw_fail(error, "%s takes one word; quote one that has spaces", setting->key)) &&
+              (!has_key(setting, "host") || words->at[0][0] != '-' ||
+               cw_fail(error, "a host's name cannot start with '-'")) &&
               (!of_system || apply_system_key(from->system, setting, words->at[0], error));
     cw_word_list_destroy(&scratch);
     return ok;
@@ -187,14 +206,14 @@ static bool settle_endpoints(loader *from, const cw_system_setting *setting, cw_
 static bool build_commands(loader *from, const cw_system_setting *setting, cw_error *error)
 {
     cw_component *owner = find_component(from->system, cw_span_of(setting->section));
-    if (!owner || !setting->key[0] || has_key(setting, "endpoint") || has_key(setting, "directory"))
+    if (!owner || !setting->key[0] || place_of(owner, setting))
         return true;
     if (has_key(setting, "command"))
         return cw_word_list_expand(&owner->command, setting->value, true, look_up, from, error);
     if (!has_key(setting, "environment"))
         return cw_fail(error,
-                       "a component has the keys command, directory, environment and endpoint, "
-                       "but no '%s'; to continue a line, end it with a backslash",
+                       "a component has the keys command, directory, environment, endpoint, host "
+                       "and address, but no '%s'; to continue a line, end it with a backslash",
                        setting->key);
     if (!cw_word_list_expand(&owner->environment, setting->value, false, look_up, from, error))
         return false;
@@ -208,6 +227,11 @@ static bool check_component(const cw_system *system, const cw_component *one, cw
 {
     if (!one->command.count)
         return cw_fail(error, "[%s] has no command", one->name);
+    if (one->address.count && !(one->picked && cw_system_is_spread(system)))
+        return cw_fail(error,
+                       "the address of [%s] does nothing unless cowarp picks its endpoint, and "
+                       "some component has a host",
+                       one->name);
     if (!one->picked)
         return true;
     if (!cw_component_names_endpoint(one, one))
@@ -238,6 +262,8 @@ static bool interpret(loader *from, const char *path, const cw_system_settings *
     for (const variable *one = from->variables; one < from->variables + from->variable_count; one++)
         if (one->given && !one->used)
             return cw_fail(error, "%s never uses {%.*s}", path, CW_SPAN_ARGS(one->name));
+    if (system->launcher.count && !cw_system_is_spread(system))
+        return cw_fail(error, "%s has a launcher, but no component with a host", path);
     return system->count || cw_fail(error, "%s names no component", path);
 }
 
@@ -248,7 +274,8 @@ bool cw_system_load(cw_system *system, const char *path, char **operands, cw_err
     system->linger_ms = DEFAULT_LINGER_MS;
     bool loaded = cw_system_settings_read(&settings, path, error) &&
                   take_operands(&from, path, operands, error) &&
-                  interpret(&from, path, &settings, error);
+                  interpret(&from, path, &settings, error) &&
+                  (!cw_system_is_spread(system) || cw_system_place(system, error));
     for (size_t i = 0; i < from.variable_count; i++)
         cw_word_list_destroy(&from.variables[i].words);
     cw_system_settings_destroy(&settings);
@@ -258,10 +285,18 @@ bool cw_system_load(cw_system *system, const char *path, char **operands, cw_err
 void cw_system_destroy(cw_system *system)
 {
     cw_system_release_endpoints(system);
+    cw_system_remove_keys(system);
+    cw_word_list_destroy(&system->launcher);
+    cw_word_list_destroy(&system->key);
+    cw_word_list_destroy(&system->public_key);
     for (cw_component *one = system->components; one < system->components + system->count; one++) {
         cw_word_list_destroy(&one->command);
         cw_word_list_destroy(&one->environment);
         cw_word_list_destroy(&one->directory);
+        cw_word_list_destroy(&one->host);
+        cw_word_list_destroy(&one->address);
+        cw_word_list_destroy(&one->launch);
+        free(one->script);
         cw_word_list_destroy(&one->endpoint);
     }
 }

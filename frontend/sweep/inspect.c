@@ -1,0 +1,146 @@
+#include "frontend/sweep/inspect.h"
+
+#include "frontend/cuda/linkage.h"
+#include "frontend/sweep/digest.h"
+#include "frontend/sweep/folder.h"
+#include "frontend/system/system.h"
+#include "frontend/trace/list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct inspection {
+    cw_point_command *command;
+    const char *directory;
+    json_t *digests, *found, *inputs, *arguments;
+} inspection;
+
+static bool add_input(inspection *in, const char *path, cw_error *error)
+{
+    const cw_digest_text digest = cw_file_digest(in->digests, in->directory, path);
+    if (strcmp(digest.text, CW_NO_FILE) == 0)
+        return cw_fail(error, "there is no file %.1000s", cw_path_in(in->directory, path).text);
+    return json_object_set_new(in->inputs, path, json_string(digest.text)) == 0 ||
+           cw_fail(error, "'%.100s' is not UTF-8", path);
+}
+
+// The word, and what follows its "=". `folder` is that of a system's component, or empty.
+static void add_argument(inspection *in, const char *folder, const char *word)
+{
+    if (strstr(word, in->command->point_folder) || strstr(word, "://") || strlen(word) >= PATH_MAX)
+        return;
+    const char *equals = strchr(word, '=');
+    if (*word && *word != '-')
+        json_array_append_new(in->arguments, json_string(cw_path_in(folder, word).text));
+    if (equals && equals[1])
+        json_array_append_new(in->arguments, json_string(cw_path_in(folder, equals + 1).text));
+}
+
+static bool inspect_program(inspection *in, char **words, cw_error *error)
+{
+    cw_path found;
+    if (!cw_find_program(in->directory, words[0], &found, error))
+        return false;
+    const cw_linkage linkage = cw_linkage_read(cw_path_in(in->directory, found.text).text);
+    if (!cw_linkage_check(&linkage, in->command->options->redirect_static, words[0], error))
+        return false;
+    json_object_set_new(in->found, "program", json_string(found.text));
+    while (*++words)
+        add_argument(in, "", *words);
+    return add_input(in, found.text, error);
+}
+
+static bool inspect_trace(inspection *in, char **words, cw_error *error)
+{
+    const cw_options *options = in->command->options;
+    if (options->functional || options->warms_caches || options->under_qemu ||
+        options->gpu_count > 1)
+        return cw_fail(error,
+                       "--functional, --warm-caches, --cpu and --gpus do nothing with a trace");
+    const cw_path path = cw_path_in(in->directory, words[0]);
+    trace_list list;
+    const bool loaded = cw_trace_list_load(&list, path.text, error);
+    cw_trace_list_release(&list);
+    return loaded && add_input(in, words[0], error);
+}
+
+static bool add_component_program(inspection *in, const char *folder, const char *name,
+                                  cw_error *error)
+{
+    cw_path found;
+    return cw_find_program(cw_path_in(in->directory, folder).text, name, &found, error) &&
+           add_input(in, cw_path_in(folder, found.text).text, error);
+}
+
+static bool inspect_component(inspection *in, const cw_component *component, cw_error *error)
+{
+    const cw_path model = cw_path_in(in->command->point_folder, CW_CONFIG_FILE);
+    const char *folder = component->directory.count ? component->directory.at[0] : "";
+    char **words = component->command.at;
+    const bool is_cowarp = strcmp(words[0], "cowarp") == 0;
+    const bool is_here = !component->host.count; // another host may have other programs
+    if (!is_cowarp && is_here && !add_component_program(in, folder, words[0], error))
+        return false;
+    if (!is_here)
+        add_argument(in, folder, words[0]);
+    bool awaits_program = is_cowarp && is_here && words[1] && strcmp(words[1], "run") == 0;
+    for (words++; *words; words++) {
+        if (is_cowarp && strcmp(*words, model.text) == 0 && strcmp(words[-1], "--config") != 0)
+            return cw_fail(error, "a sweep makes {model} a file, so [%s] needs --config {model}",
+                           component->name);
+        if (awaits_program && strcmp(words[-1], "--") == 0) {
+            awaits_program = false;
+            if (!add_component_program(in, folder, *words, error))
+                return false;
+        } else {
+            add_argument(in, folder, *words);
+        }
+    }
+    return true;
+}
+
+static bool inspect_system(inspection *in, char **words, cw_error *error)
+{
+    const cw_options *options = in->command->options;
+    if (options->functional || options->max_cycles || options->threads > 1 ||
+        options->gpgpusim_log || options->redirect_static || options->timed_kernels ||
+        options->under_qemu || options->gpu_count > 1)
+        return cw_fail(error, "of the model's options, only --config and --set reach a system; "
+                              "write the others in its file");
+    cw_system *system = calloc(1, sizeof *system);
+    if (!system)
+        return cw_fail(error, "out of memory");
+    const char *folder = in->command->workload->directory ? in->directory : "";
+    bool sound = cw_system_load(system, cw_path_in(folder, words[0]).text, words + 1, error);
+    for (size_t i = 0; sound && i < system->count; i++)
+        sound = inspect_component(in, &system->components[i], error);
+    cw_system_destroy(system);
+    free(system);
+    return sound && add_input(in, words[0], error);
+}
+
+static bool add_named_inputs(inspection *in, cw_error *error)
+{
+    const cw_word_list *named = &in->command->workload->inputs;
+    cw_word_list filled = {0};
+    bool added = true;
+    for (size_t i = 0; added && i < named->count; i++)
+        added = cw_command_fill_word(in->command, named->at[i], &filled, error) &&
+                add_input(in, filled.at[i], error);
+    cw_word_list_destroy(&filled);
+    return added;
+}
+
+json_t *cw_inspect(cw_point_command *command, char **operands, const char *directory,
+                   json_t *digests, cw_error *error)
+{
+    static bool (*const by_kind[])(inspection *, char **, cw_error *) = {
+        [CW_PROGRAM] = inspect_program, [CW_TRACE] = inspect_trace, [CW_SYSTEM] = inspect_system};
+    inspection in = {command, directory, digests, NULL, json_object(), json_array()};
+    in.found = json_pack("{soso}", "inputs", in.inputs, "arguments", in.arguments);
+    if ((in.found || cw_fail(error, "out of memory")) &&
+        by_kind[command->workload->kind](&in, operands, error) && add_named_inputs(&in, error))
+        return in.found;
+    json_decref(in.found);
+    return NULL;
+}

@@ -1,0 +1,1 @@
+SOURCES += $(wildcard frontend/sweep/*.c)
