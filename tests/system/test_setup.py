@@ -64,6 +64,7 @@ class Install(harness.TestCase):
         place = [f"DESTDIR={self.folder}/st age", "PREFIX=/opt"]
         self.assert_ok(self.spawn(*make, "install", *place, env={"MAKEFLAGS": ""}).finish())
         moved = (self.folder / "st age" / "opt").rename(self.folder / "moved")
-        self.assertEqual(sorted(path.name for path in moved.iterdir()), ["bin", "include", "lib"])
+        folders = sorted(path.name for path in moved.iterdir())
+        self.assertEqual(folders, ["bin", "include", "lib", "share"])
         run = self.spawn(moved / "bin" / "cowarp", "run", "--config", "small", program, 100)
         self.assertEqual(self.assert_ok(run.finish()).stdout, "PASS saxpy\n")
