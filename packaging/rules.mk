@@ -25,6 +25,9 @@ dist:
 	$(call announce,DIST,$(BUILD)/cowarp-$(VERSION).tar.gz) $(BUILD)
 	git archive --prefix=cowarp-$(VERSION)/ --output=$(BUILD)/cowarp-$(VERSION).tar.gz HEAD
 
+ifeq ($(sort $(filter deb install,$(MAKECMDGOALS))),deb install)
+$(error `make deb` installs into the package, so run `make install` by itself)
+endif
 deb: DESTINATION = $(PACKAGE_ROOT)/debian/cowarp/usr
 deb: install
 	sh packaging/deb.sh "$(PACKAGE_ROOT)" $(VERSION) "$(abspath $(BUILD))"

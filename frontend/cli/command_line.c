@@ -107,13 +107,20 @@ static bool take_config_operands(int argc, char **argv, cw_command_line *given, 
     return true;
 }
 
+// For what follows the operand at optind. After "--" that is no option.
+static bool take_later_options(cw_command_bit command, int argc, char **argv,
+                               cw_command_line *given, cw_error *error)
+{
+    return strcmp(argv[optind++ - 1], "--") == 0 || take_options(command, argc, argv, given, error);
+}
+
 // Options may also follow the list.
 static bool take_list(int argc, char **argv, cw_command_line *given, cw_error *error)
 {
     if (optind == argc)
         return true;
-    record(given, CW_OPTION_TRACES, argv[optind++]);
-    return take_options(CW_FOR_TRACE, argc, argv, given, error) &&
+    record(given, CW_OPTION_TRACES, argv[optind]);
+    return take_later_options(CW_FOR_TRACE, argc, argv, given, error) &&
            (optind == argc ||
             cw_fail(error, "'cowarp trace' takes one list, but was also given '%s'", argv[optind]));
 }
@@ -126,8 +133,7 @@ static bool take_tool_operand(cw_command_bit command, int argc, char **argv, cw_
         return true;
     if (command == CW_FOR_PROBE)
         record(given, CW_OPTION_MEMORY, argv[optind]);
-    optind++;
-    return take_options(command, argc, argv, given, error) &&
+    return take_later_options(command, argc, argv, given, error) &&
            (optind == argc ||
             cw_fail(error, "'cowarp %s' takes one operand, but was also given '%s'", argv[0],
                     argv[optind]));

@@ -70,8 +70,11 @@ static bool add_axis(cw_axes *axes, const cw_sweep_request *request, const cw_sw
         strspn(name.start, CW_VARIABLE_CHARACTERS) < name.length)
         return cw_fail(error, "--vary takes KEY=A,B,C, but was given '%.100s'", vary->text);
     memcpy(axis->name, name.start, name.length);
-    if (!cw_span_is(name, CW_MODEL_VARIABLE) && !strchr(axis->name, '.') &&
-        cw_workloads_mention(workloads, axis->name))
+    const size_t mentions = cw_workloads_that_mention(workloads, axis->name);
+    if (cw_span_is(name, "config") && mentions && mentions < workloads->count)
+        return cw_fail(error, "--vary config is ambiguous, since some workloads have a {config}; "
+                              "to vary the GPU, write --vary model");
+    if (!cw_span_is(name, CW_MODEL_VARIABLE) && !strchr(axis->name, '.') && mentions)
         axis->role = CW_AXIS_VARIABLE;
     else if (cw_span_is(name, CW_MODEL_VARIABLE) || cw_span_is(name, "config"))
         axis->role = CW_AXIS_CONFIG;

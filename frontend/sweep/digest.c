@@ -105,10 +105,18 @@ uint64_t cw_file_stamp(const char *directory, const char *path)
 
 cw_digest_text cw_build_digest(json_t *cache)
 {
+    static const char *const files[] = {"bin/cowarp",
+                                        "lib/cowarp/libcudart.so.13",
+                                        "lib/cowarp/libcudart.so.12",
+                                        "lib/cowarp/libcuda.so.1",
+                                        "lib/cowarp/libcowarp-qemu.so",
+                                        "lib/cowarp/libcowarp-redirect.so"};
     cw_path self = cw_own_path();
-    const cw_digest_text command = cw_file_digest(cache, "/", "proc/self/exe");
-    const cw_digest_text library =
-        cw_file_digest(cache, dirname(dirname(self.text)), "lib/cowarp/libcudart.so.13");
-    return cw_digest_format(cw_digest(cw_digest(0, command.text, strlen(command.text)),
-                                      library.text, strlen(library.text)));
+    const char *prefix = dirname(dirname(self.text));
+    uint64_t all = 0;
+    for (size_t i = 0; i < CW_COUNT_OF(files); i++) {
+        const cw_digest_text one = cw_file_digest(cache, prefix, files[i]);
+        all = cw_digest(all, one.text, strlen(one.text));
+    }
+    return cw_digest_format(all);
 }

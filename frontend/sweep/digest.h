@@ -22,7 +22,7 @@ cw_digest_text cw_file_digest(json_t *cache, const char *directory, const char *
 // Of what `stat` says, which any write to the file changes.
 uint64_t cw_file_stamp(const char *directory, const char *path);
 
-// Of the cowarp command and the library that simulates, so that every rebuilt model is a new one.
+// Of the cowarp command and its libraries, so that every rebuilt model is a new one.
 cw_digest_text cw_build_digest(json_t *cache);
 
 #endif

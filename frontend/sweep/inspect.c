@@ -19,7 +19,8 @@ static bool add_input(inspection *in, const char *path, cw_error *error)
 {
     const cw_digest_text digest = cw_file_digest(in->digests, in->directory, path);
     if (strcmp(digest.text, CW_NO_FILE) == 0)
-        return cw_fail(error, "there is no file %.1000s", cw_path_in(in->directory, path).text);
+        return cw_fail(error, "%.1000s is missing, or is no plain file",
+                       cw_path_in(in->directory, path).text);
     return json_object_set_new(in->inputs, path, json_string(digest.text)) == 0 ||
            cw_fail(error, "'%.100s' is not UTF-8", path);
 }
@@ -72,6 +73,28 @@ static bool add_component_program(inspection *in, const char *folder, const char
            add_input(in, cw_path_in(folder, found.text).text, error);
 }
 
+// Whatever else changed a GPU's configuration would make the rows' labels wrong.
+static bool check_model(const cw_component *component, const char *model, cw_error *error)
+{
+    char **word = component->command.at + 1;
+    if (!*word ||
+        (strcmp(*word, "run") != 0 && strcmp(*word, "serve") != 0 && strcmp(*word, "trace") != 0))
+        return true;
+    bool has_model = false, changes_it = false;
+    for (; *word && strcmp(*word, "--") != 0; word++) {
+        const cw_span option = {*word, strcspn(*word, "=")};
+        if (cw_span_is(option, "--gpu"))
+            return true;
+        changes_it = changes_it || cw_span_is(option, "--set") ||
+                     (has_model && cw_span_is(option, "--config"));
+        has_model = has_model || strcmp(*word, model) == 0;
+    }
+    return (has_model && !changes_it) || cw_fail(error,
+                                                 "[%s] needs --config {model}, with no --set and "
+                                                 "no later --config; give those to the sweep",
+                                                 component->name);
+}
+
 static bool inspect_component(inspection *in, const cw_component *component, cw_error *error)
 {
     const cw_path model = cw_path_in(in->command->point_folder, CW_CONFIG_FILE);
@@ -80,6 +103,8 @@ static bool inspect_component(inspection *in, const cw_component *component, cw_
     const bool is_cowarp = strcmp(words[0], "cowarp") == 0;
     const bool is_here = !component->host.count; // another host may have other programs
     if (!is_cowarp && is_here && !add_component_program(in, folder, words[0], error))
+        return false;
+    if (is_cowarp && in->command->configured && !check_model(component, model.text, error))
         return false;
     if (!is_here)
         add_argument(in, folder, words[0]);

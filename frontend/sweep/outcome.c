@@ -98,16 +98,19 @@ json_t *cw_outcome_judge(const char *point_folder, int wait_status)
     json_t *run = totals ? read_section(point_folder, "\n\"run\": ", true) : NULL;
     const char *ended = cw_json_field(run, "ended");
     const bool ok = !wait_status && !strcmp(ended, "completed");
+    const bool is_partial = has_file(point_folder, CW_STATS_FILE ".2");
+    json_object_set_new(totals, "cpu", read_section(point_folder, "\n\"cpu\": ", false));
     json_t *outcome;
     if (!ok)
         outcome = create(CW_POINT_FAILED, find_reason(point_folder, wait_status, run).text,
                          is_accident(wait_status, run));
-    else if (has_file(point_folder, CW_STATS_FILE ".2"))
-        outcome = create(CW_POINT_OK, "only the first process that used CUDA is counted", false);
+    else if (is_partial)
+        outcome = create(CW_POINT_FAILED, "several processes used CUDA; give each a line of a list",
+                         false);
     else
         outcome = create(CW_POINT_OK, "", false);
     // What any other failure has counted would pass for a result.
-    if (ok || !strcmp(ended, cw_status_name(CW_CYCLE_LIMIT)))
+    if (!is_partial && (ok || !strcmp(ended, cw_status_name(CW_CYCLE_LIMIT))))
         json_object_set(outcome, "totals", totals);
     json_decref(totals);
     json_decref(run);

@@ -71,6 +71,10 @@ static bool resolve(cw_plan *plan, size_t index, const char *folder, point *to, 
                   .directory = directory_of(plan, workload)};
     if (workload->kind == CW_TRACE)
         to->options.traces_path = workload->words.at[0];
+    const cw_path own_config = cw_path_in(to->directory.text, "gpgpusim.config");
+    if (configured && !names_gpu && workload->directory && access(own_config.text, F_OK) == 0)
+        return cw_fail(error, "a sweep does not read %.1000s; name the GPU with --config",
+                       own_config.text);
     if (configured && !names_gpu && has_own_gpu(workload))
         return cw_fail(error, "the sweep replaces the model of %s, so name the GPU with --config",
                        workload->words.at[0]);

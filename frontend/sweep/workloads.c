@@ -197,14 +197,14 @@ bool cw_system_mentions(const cw_workload *workload, const char *name)
     return false;
 }
 
-bool cw_workloads_mention(const cw_workloads *workloads, const char *name)
+size_t cw_workloads_that_mention(const cw_workloads *workloads, const char *name)
 {
+    size_t count = 0;
     for (const cw_workload *one = workloads->at; one < workloads->at + workloads->count; one++) {
+        bool found = cw_system_mentions(one, name);
         for (size_t i = 0; i < one->words.count; i++)
-            if (mentions(one->words.at[i], name))
-                return true;
-        if (cw_system_mentions(one, name))
-            return true;
+            found = found || mentions(one->words.at[i], name);
+        count += found;
     }
-    return false;
+    return count;
 }

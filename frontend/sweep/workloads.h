@@ -35,8 +35,8 @@ cw_workload_kind cw_workload_kind_of(const char *path);
 bool cw_workloads_read(cw_workloads *workloads, const cw_sweep_request *request, cw_error *error);
 void cw_workloads_destroy(cw_workloads *workloads);
 
-// Whether {name} occurs: in a workload's system file, or anywhere in any of them.
+// Whether {name} occurs in a workload's system file, and how many have it anywhere.
 bool cw_system_mentions(const cw_workload *workload, const char *name);
-bool cw_workloads_mention(const cw_workloads *workloads, const char *name);
+size_t cw_workloads_that_mention(const cw_workloads *workloads, const char *name);
 
 #endif

@@ -54,7 +54,13 @@ static bool pick_far_port(const cw_component *listener, char endpoint[PATH_MAX],
                    inet_ntoa(((struct sockaddr_in *)found->ai_addr)->sin_addr),
                    FIRST_PORT + chance % PORTS);
     freeaddrinfo(found);
-    return true;
+    // Debian gives a machine's own name such an address.
+    return listener->address.count || !strstr(endpoint, "//127.") || !strcmp(name, "localhost") ||
+           !strncmp(name, "127.", strlen("127.")) ||
+           cw_fail(error,
+                   "%s is a loopback address here, which no other machine reaches; give [%s] an "
+                   "address",
+                   name, listener->name);
 }
 
 static bool make_folder(cw_system *system, cw_error *error)

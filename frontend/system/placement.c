@@ -45,11 +45,12 @@ void cw_system_remove_keys(const cw_system *system)
     (void)rmdir(system->key_folder);
 }
 
-static bool connects(const cw_system *system, const cw_component *user)
+// Whether it is a client at some endpoint that cowarp has picked, or at one that it has not.
+static bool connects(const cw_system *system, const cw_component *user, bool picked)
 {
     for (const cw_component *one = system->components; one < system->components + system->count;
          one++)
-        if (one != user && one->picked && cw_component_names_endpoint(user, one))
+        if (one != user && one->picked == picked && cw_component_names_endpoint(user, one))
             return true;
     return false;
 }
@@ -61,9 +62,14 @@ static bool is_cowarp(const cw_component *one)
 
 static bool give_keys(cw_system *system, cw_component *one, cw_error *error)
 {
-    const bool is_client = connects(system, one);
+    const bool is_client = connects(system, one, true);
     if (!is_cowarp(one) || !(is_client || one->picked))
         return true;
+    if (is_client && connects(system, one, false))
+        return cw_fail(error,
+                       "[%s] uses both endpoints that cowarp picks, which have keys, and one that "
+                       "it does not; give that one an address in place of its endpoint",
+                       one->name);
     if (!cw_system_make_keys(system, error))
         return false;
     const char *public_key = system->public_key.at[0];
@@ -81,21 +87,26 @@ static bool give_keys(cw_system *system, cw_component *one, cw_error *error)
 }
 
 // ssh hands its words to a shell and srun does not, so the command goes on standard input. That
-// closes when the launcher ends, however it does, and the script then stops the command.
+// closes when the launcher ends, however it does, and the script then stops the command's group.
 static void write_script(const cw_component *one, const char *here, FILE *to)
 {
     (void)fputs("{ cd", to);
     cw_shell_put_word(to,
                       one->directory.count ? cw_path_in(here, one->directory.at[0]).text : here);
-    (void)fputs(" || exit 125\nexec 3<&0\nenv", to);
+    (void)fputs(" || exit 125\nexec 3<&0\nsetsid env --default-signal=INT,QUIT", to);
     for (size_t i = 0; i < one->environment.count; i++)
         cw_shell_put_word(to, one->environment.at[i]);
     (void)fputs(" sh -c 'exec \"$@\"' sh", to); // env would take a path with "=" for a variable
     for (size_t i = 0; i < one->command.count; i++)
         cw_shell_put_word(to, !i && is_cowarp(one) ? cw_own_path().text : one->command.at[i]);
     (void)fputs(" </dev/null 3<&- &\ncommand=$!\n"
-                "{ read -r _ <&3; kill $command; } >/dev/null 2>&1 &\nwatcher=$!\n"
-                "wait $command; status=$?\nkill $watcher 2>/dev/null\nexit $status; }\n",
+                "stop() {\n"
+                "    kill -s TERM -- -$command || return\n"
+                "    for _ in $(seq 50); do kill -s 0 -- -$command || return; sleep 0.1; done\n"
+                "    kill -s KILL -- -$command\n"
+                "} 2>/dev/null\n"
+                "{ read -r _ <&3; stop; } >/dev/null 2>&1 &\nwatcher=$!\n"
+                "wait $command; status=$?\nkill $watcher 2>/dev/null\nstop\nexit $status; }\n",
                 to);
 }
 

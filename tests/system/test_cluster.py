@@ -76,8 +76,9 @@ class Systems(cluster.TestCase):
 
     def start_a_long_run(self):
         """The run takes minutes, and its memory link is never idle."""
+        script = "sh", "-c", 'sleep 999 & exec "$@"', "sh"
         text = OVER_SSH.replace("--stats three.json", "--progress 0.01")
-        system = self.system(text, self.add_hosts(3), harness.workload("sgemm"), 2048)
+        system = self.system(text, self.add_hosts(3), *script, harness.workload("sgemm"), 2048)
         system.wait_for_output("inst/s")
         return system
 

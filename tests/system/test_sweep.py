@@ -11,6 +11,25 @@ MATMUL = harness.BUILD / "demo" / "matmul", harness.ROOT / "tests" / "demo" / "m
 SMALL = "--config", "small"
 LATENCIES = "--vary", "l2.latency=20,40,60"
 NOTING = "sh", "-c", 'echo >> runs; exec "$@"', "sh"
+TRACE = """-kernel name = stop
+-kernel id = 1
+-grid dim = (1,1,1)
+-block dim = (32,1,1)
+-shmem = 0
+-nregs = 8
+-binary version = 70
+-cuda stream id = 0
+-shmem base_addr = 0x00007f1000000000
+-local mem base_addr = 0x00007f2000000000
+-accelsim tracer version = 3
+
+#BEGIN_TB
+thread block = 0,0,0
+warp = 0
+insts = 1
+0000 ffffffff 0 EXIT 0 0
+#END_TB
+"""
 
 
 class WithSweeps(harness.TestCase):
@@ -60,6 +79,23 @@ class Results(WithSweeps):
         rows = [(row["status"], row["reason"], row["cycles"]) for row in self.rows()]
         self.assertEqual(rows, [("failed", "exit status 3", ""), ("ok", "", "0")])
 
+    def test_a_script_with_two_cuda_programs_has_no_totals(self):
+        self.sweep(*SMALL, "--", "sh", "-c", '"$@"; "$@"', "sh", *MATMUL)
+        self.assertEqual([(row["status"], row["cycles"]) for row in self.rows()], [("failed", "")])
+
+    def test_a_trace_is_swept(self):
+        self.write("kernelslist.g", "MemcpyHtoD,0x00007f0000000000,4096\nkernel-1.traceg\n")
+        self.write("kernel-1.traceg", TRACE)
+        self.assert_ok(self.sweep(*SMALL, *LATENCIES, "--", "kernelslist.g"))
+        self.assertEqual([row["warp_instructions"] for row in self.rows()], ["1"] * 3)
+
+    def test_a_simulated_cpu_has_columns(self):
+        if harness.sanitized():
+            self.skipTest("QEMU cannot run AddressSanitizer")
+        clocks = "--cpu", "qemu", "--vary", "cpu.clock=1GHz,2GHz"
+        self.assert_ok(self.sweep(*SMALL, *clocks, "--", harness.workload("saxpy"), 64))
+        self.assertTrue(all(int(row["cpu.instructions"]) > 1000 for row in self.rows()))
+
     def test_values_stay_text(self):
         values = ["=1+1", "a 'b\" c", "<script>", "$(touch hit)", "x,y", "{2}"]
         listed = ",".join(value.replace(",", "\\,") for value in values)
@@ -107,6 +143,20 @@ class Refusals(WithSweeps):
         self.assert_refused(self.sweep("--", "./absent"), "cannot run ./absent")
         self.assertEqual(self.runs(), 0)
         self.assertFalse((self.folder / "out").exists())
+
+    def test_no_row_may_name_a_gpu_that_it_did_not_run_on(self):
+        three = (harness.ROOT / "integration" / "example" / "three.ini").read_text()
+        self.write("set.ini", three.replace("--listen {gpu}", "--set sm.count=1 --listen {gpu}"))
+        self.write("own.ini", three.replace("serve --config {model}", "serve"))
+        for system in "set.ini", "own.ini":
+            result = self.sweep(*SMALL, *LATENCIES, "--", system, "--", *MATMUL)
+            self.assert_refused(result, "[gpu] needs --config {model}")
+        self.write("list", "true\necho {config}\n")
+        self.assert_refused(self.sweep("--vary", "config=small", "--list", "list"), "ambiguous")
+        (self.folder / "app").mkdir()
+        self.write("app/gpgpusim.config", "")
+        self.write("list", "directory=app true\n")
+        self.assert_refused(self.sweep("--list", "list"), "app/gpgpusim.config")
 
     def test_a_folder_of_other_files_is_left_alone(self):
         (self.folder / "out").mkdir()
