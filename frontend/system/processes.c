@@ -3,6 +3,7 @@
 #include "bridge/blame.h"
 #include "frontend/report/say.h"
 #include "frontend/sim/options.h"
+#include "frontend/system/programs.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -39,7 +40,7 @@ static int open_input(const cw_component *component)
                : -1;
 }
 
-static noreturn void execute(char *program, char **words)
+static noreturn void execute(const char *program, char **words)
 {
     execvp(program, words);
     cw_say("cannot run %s: %s", words[0], strerror(errno));
@@ -62,13 +63,13 @@ static noreturn void become(const cw_component *component, pid_t parent, int bla
     (void)setenv(CW_BLAME_VARIABLE, blame_path, true);
     for (size_t i = 0; i < component->environment.count; i++)
         (void)putenv(component->environment.at[i]);
-    char **words = component->command.at, self[PATH_MAX];
+    char **words = component->command.at;
     if (component->directory.count && chdir(component->directory.at[0]) != 0) {
         cw_say("cannot enter %s: %s", component->directory.at[0], strerror(errno));
         _exit(CW_EXIT_FAILURE);
     }
-    bool is_self = strcmp(words[0], "cowarp") == 0 && realpath("/proc/self/exe", self);
-    execute(is_self ? self : words[0], words);
+    const cw_path self = cw_own_path();
+    execute(strcmp(words[0], "cowarp") == 0 ? self.text : words[0], words);
 }
 
 pid_t cw_component_start(const cw_component *component, int blame, int outputs[2], cw_error *error)

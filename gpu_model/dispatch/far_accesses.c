@@ -1,6 +1,7 @@
 #include "gpu_model/dispatch/far_accesses.h"
 
 #include "gpu_model/dispatch/pages.h"
+#include "gpu_model/dispatch/warming.h"
 #include "gpu_model/exec/async_copy.h"
 #include "gpu_model/exec/block.h"
 
@@ -148,12 +149,14 @@ bool cw_far_do(cw_far *far, const cw_warp *warp, const cw_access *access)
     return start(far, whole, warp);
 }
 
-bool cw_far_copy(cw_far *far, cw_warp *warp, uint32_t lanes)
+bool cw_far_copy(cw_far *far, cw_warp *warp, uint32_t lanes, bool warms_l2)
 {
     far_access *whole = &far->accesses[warp->index];
     cw_access target;
     if (!cw_async_copy_begin(&whole->copy, &whole->access, &target, warp, lanes))
         return true;
+    if (warms_l2)
+        cw_warm_by_access(far->dispatcher, warp->block->sm, &whole->access);
     cw_warp reader = *warp;
     reader.banks = cw_async_copy_banks(&whole->copy);
     whole->copying = warp->block;

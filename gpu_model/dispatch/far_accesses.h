@@ -22,7 +22,7 @@ void cw_far_release(cw_far *far);
 // Each does the global part of the warp's instruction, and returns false if the warp has to wait.
 // The second is for a cp.async, which may fault.
 bool cw_far_do(cw_far *far, const cw_warp *warp, const cw_access *access);
-bool cw_far_copy(cw_far *far, cw_warp *warp, uint32_t lanes);
+bool cw_far_copy(cw_far *far, cw_warp *warp, uint32_t lanes, bool warms_l2);
 
 // An SM's would name that as their sender.
 static inline bool cw_is_far_packet(const cw_packet *packet)

@@ -74,14 +74,14 @@ static __attribute__((noinline)) void use_texture(const cw_functional *run, cw_w
 // Returns false if the warp has to wait for the host's memory.
 static __attribute__((noinline)) bool copy(cw_functional *run, cw_warp *warp, uint32_t lanes)
 {
+    if (run->grid->host_range_count)
+        return cw_far_copy(&run->far, warp, lanes, run->warms_l2);
     cw_async_copy whole;
     cw_access source, target;
     if (!cw_async_copy_begin(&whole, &source, &target, warp, lanes))
         return true;
     if (run->warms_l2)
         cw_warm_by_access(run->far.dispatcher, warp->block->sm, &source);
-    if (source.host_lanes)
-        return cw_far_copy(&run->far, warp, lanes);
     cw_warp reader = *warp;
     reader.banks = cw_async_copy_banks(&whole);
     cw_access_do_global(&source, &reader);
