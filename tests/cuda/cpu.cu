@@ -133,6 +133,8 @@ SCENARIO(a_cpu_and_a_kernel_stream)
     const long long alone = cpu_ns();
     stream_through<<<16, 256>>>(from, to, count);
     fprintf(stderr, "%lld %lld\n", alone, cpu_ns());
+    while (cudaStreamQuery(0) == cudaErrorNotReady) // the kernel outlasts one pass
+        cpu_ns();
 }
 
 SCENARIO(a_second_passes)

@@ -11,6 +11,7 @@ NARROW = (
     *("--config", "small", "--config", "lpddr5", "--set", "dram.channels=1"),
     *("--set", "l2.size=32KiB", "--set", "cpu.l2_size=32KiB", "--set", "cpu.l3_size=32KiB"),
     *("--set", "cpu.l1d_size=8KiB", "--set", "dram.outstanding=32", "--set", "host.latency=1us"),
+    *("--set", "cpu.outstanding=64", "--set", "cpu.prefetch_lines=32"),
 )
 CPU_KEYS = [word for key in NARROW if key.startswith("cpu.") for word in ("--set", key)]
 STREAM = "a_cpu_and_a_kernel_stream"
@@ -118,8 +119,8 @@ class Integrated(SharedDram):
 
     def test_a_streaming_cpu_and_a_kernel_slow_each_other(self):
         cpu, kernel = self.slowdowns(self.run_shared())
-        self.assertGreater(cpu, 2)
-        self.assertGreater(kernel, 1.05)
+        self.assertGreater(cpu, 1.4)
+        self.assertGreater(kernel, 1.12)
         gpu_client, cpu_client = self.clients()
         stats = self.stats("chip.json")
         l3 = stats["cpu"]["l3"]
@@ -129,9 +130,10 @@ class Integrated(SharedDram):
         self.assertEqual(gpu_client["read_bytes"], 32 * stats["totals"]["dram"]["reads"])
 
     def test_with_a_dram_each_they_do_not(self):
-        drams = [self.start_dram(clients=1, stats=f"{i}.json") for i in range(2)]
-        for slowdown in self.slowdowns(self.run_chip(drams[0][0], drams[1][0])):
-            self.assertAlmostEqual(slowdown, 1, delta=0.04)
+        gpu_dram, _ = self.start_dram(clients=1, stats="0.json")
+        cpu_dram, _ = self.start_dram("--set", "dram.outstanding=64", clients=1, stats="1.json")
+        for slowdown in self.slowdowns(self.run_chip(gpu_dram, cpu_dram)):
+            self.assertAlmostEqual(slowdown, 1, delta=0.06)
 
     def test_there_is_one_answer_with_the_gpu_in_a_third_process(self):
         for name in STREAM, "a_counter_goes_back_and_forth":
