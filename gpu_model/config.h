@@ -6,6 +6,7 @@
 #include "gpu_model/basics.h"
 #include "gpu_model/classes.h"
 #include "gpu_model/error.h"
+#include "gpu_model/policies.h"
 
 #define CW_KIB (1ULL << 10)
 #define CW_MIB (1ULL << 20)
@@ -179,13 +180,12 @@
 
 #define CW_INDEX_NAMES "hashed|linear|xor|ipoly"
 #define CW_SET_INDEX_NAMES CW_INDEX_NAMES "|fermi"
-#define CW_REPLACEMENT_NAMES "lru|fifo"
 #define CW_WRITE_ALLOCATION_NAMES "lazy|none|fetch|always_fetch"
 #define CW_MISS_UNIT_NAMES "line|sector"
 
 // X(field, key, names separated by '|', meaning). The field holds the index of the name.
 #define CW_CONFIG_CHOICES(X) \
-    X(sm_scheduler, "sm.scheduler", "gto|lrr|two_level", "greedy-then-oldest, loose round robin, or round robin within an active set") \
+    X(sm_scheduler, "sm.scheduler", CW_SCHEDULER_NAMES, CW_SCHEDULER_MEANING) \
     X(sm_machine_code, "sm.machine_code", "none|sm_70|sm_75|sm_80|sm_86|sm_90", "the generation whose machine code PTX is made to resemble; none leaves out the passes that do so") \
     X(sm_division, "sm.division", "sequence|sfu", "a PTX division or square root is a sequence that holds its warp, or one instruction of the special function unit") \
     X(int_runs_on, "int.runs_on", "own|fp32", "the unit that does integer instructions") \
@@ -193,14 +193,14 @@
     X(fp64_runs_on, "fp64.runs_on", "own|sfu", "the unit that does double-precision instructions") \
     X(l1_bypass, "l1.bypass", "none|global|all", "accesses that go past L1, as those marked .cg always do; global spares local memory and textures") \
     X(l1_index, "l1.index", CW_SET_INDEX_NAMES, "how a line's set follows from its address") \
-    X(l1_replacement, "l1.replacement", CW_REPLACEMENT_NAMES, "the line that makes way: least recently used, or first in") \
+    X(l1_replacement, "l1.replacement", CW_REPLACEMENT_NAMES, CW_REPLACEMENT_MEANING) \
     X(l1_allocation, "l1.allocation", "eager|on_miss|on_fill|streaming", "a read takes its line at the miss and may lose it before the fill; reserves it at the miss; takes it at the fill; or takes it at the fill, with a miss register for every line and no merge limit") \
     X(l1_write_policy, "l1.write_policy", "through|evict|back|local_back", "a store that hits updates L1 and goes to L2; empties its sectors and goes to L2; stays until its line is replaced; or does that if it is local, and evicts if it is global") \
     X(l1_write_allocation, "l1.write_allocation", CW_WRITE_ALLOCATION_NAMES "|local", "a store that misses takes a line and fetches nothing; takes none; takes one and fetches what it writes in part; takes one and fetches in any case; or takes one only for local memory") \
     X(l1_miss_unit, "l1.miss_unit", CW_MISS_UNIT_NAMES, "what one of l1.miss_registers holds") \
     X(l2_slice_index, "l2.slice_index", CW_INDEX_NAMES, "how a line's channel and slice follow from its address") \
     X(l2_index, "l2.index", CW_SET_INDEX_NAMES, "how a line's set follows from its address within the slice") \
-    X(l2_replacement, "l2.replacement", CW_REPLACEMENT_NAMES, "the line that makes way: least recently used, or first in") \
+    X(l2_replacement, "l2.replacement", CW_REPLACEMENT_NAMES, CW_REPLACEMENT_MEANING) \
     X(l2_allocation, "l2.allocation", "on_miss|on_fill|never", "a read reserves its line at the miss; takes it at the fill; or, for a GPU with no L2, nothing is kept. The last two cannot write back") \
     X(l2_write_policy, "l2.write_policy", "back|through|evict|local_back", "a write that hits stays until its line is replaced; also goes to DRAM; empties its sectors and goes to DRAM; or stays if it is local, and evicts if it is global") \
     X(l2_write_allocation, "l2.write_allocation", CW_WRITE_ALLOCATION_NAMES, "a write that misses takes a line and fetches nothing; takes none; takes one and fetches what it writes in part; or takes one and fetches in any case") \
@@ -220,12 +220,10 @@
     X(slots, "_slots", COUNT, 1, 1000, "machine instructions, and so issue slots, that it takes")
 // clang-format on
 
-enum { CW_SCHEDULER_GTO, CW_SCHEDULER_LRR, CW_SCHEDULER_TWO_LEVEL };
 enum { CW_DIVISION_SEQUENCE, CW_DIVISION_SFU };
 enum { CW_RUNS_ON_OWN, CW_RUNS_ON_OTHER };
 enum { CW_BYPASS_NONE, CW_BYPASS_GLOBAL, CW_BYPASS_ALL };
 enum { CW_INDEX_HASHED, CW_INDEX_LINEAR, CW_INDEX_XOR, CW_INDEX_IPOLY, CW_INDEX_FERMI };
-enum { CW_REPLACE_LRU, CW_REPLACE_FIFO };
 enum { CW_L1_EAGER, CW_L1_ON_MISS, CW_L1_ON_FILL, CW_L1_STREAMING };
 enum { CW_L1_WRITE_THROUGH, CW_L1_WRITE_EVICT, CW_L1_WRITE_BACK, CW_L1_WRITE_LOCAL_BACK };
 enum { CW_L2_ON_MISS, CW_L2_ON_FILL, CW_L2_NEVER };

@@ -2,8 +2,8 @@
 // a warp is `ahead` by one run, and here only the scoreboard follows it.
 #include "gpu_model/core/sm_state.h"
 
+#include "gpu_model/core/issue_slot.h"
 #include "gpu_model/core/lsu_async.h"
-#include "gpu_model/core/scheduler.h"
 #include "gpu_model/engine/clock.h"
 #include "gpu_model/exec/replay.h"
 

@@ -1,144 +1,21 @@
-// What a sub-core does in a cycle: choose a warp, issue it and plan the next cycle. It is all
-// inline because it is the simulator's innermost loop, and only issue.c includes it.
+// A warp scheduler's policy. Each is defined in a file of its own, and has a row in policies.h.
 #ifndef CW_SCHEDULER_H
 #define CW_SCHEDULER_H
 
 #include "gpu_model/core/subcore.h"
 
-static inline uint64_t rotate_right(uint64_t bits, uint64_t by)
-{
-    return bits >> by % 64 | bits << (64 - by % 64) % 64;
-}
+struct cw_scheduler {
+    // Returns the position of one of the candidates, of which there are at least two. If that warp
+    // turns out to be held up, it is asked again without it, so it must change nothing. It may look
+    // at the sub-core's `last` and `ages`, and at any of its warps.
+    unsigned (*choose)(const cw_subcore *subcore, uint64_t candidates);
+    // Once sm.active_warps warps have issued, no other is a candidate until one of them has a long
+    // wait.
+    bool has_active_set;
+};
 
-// A sub-core is run in every cycle in which a parked warp is due, so only this one's can be.
-static inline void unpark(cw_subcore *subcore, cw_time now)
-{
-    if (subcore->wheel_cycle <= now) {
-        unsigned day = now % CW_WHEEL_CYCLES;
-        subcore->ready |= subcore->wheel[day];
-        subcore->wheel[day] = 0;
-        uint64_t days = subcore->wheel_days &= ~(1ULL << day);
-        subcore->wheel_cycle =
-            days ? now + (unsigned)__builtin_ctzll(rotate_right(days, day)) : CW_NEVER;
-    }
-    if (subcore->distant_cycle <= now) {
-        subcore->ready |= subcore->distant;
-        subcore->distant = 0;
-        subcore->distant_cycle = CW_NEVER;
-    }
-}
-
-static inline unsigned greedy_then_oldest(const cw_subcore *subcore, uint64_t candidates)
-{
-    if (candidates >> subcore->last & 1)
-        return subcore->last;
-    uint64_t oldest = UINT64_MAX;
-    CW_FOR_BITS (position, candidates)
-        oldest = cw_min(oldest, subcore->ages[position] * CW_SUBCORE_WARPS + position);
-    return oldest % CW_SUBCORE_WARPS;
-}
-
-static inline unsigned round_robin(const cw_subcore *subcore, uint64_t candidates)
-{
-    unsigned first = subcore->last + 1;
-    return (first + (unsigned)__builtin_ctzll(rotate_right(candidates, first))) % CW_SUBCORE_WARPS;
-}
-
-// A warp joins the active set by issuing, and may do so only while the set has room.
-static inline uint64_t candidates_of(const cw_subcore *subcore)
-{
-    if (!subcore->active_limit ||
-        (unsigned)__builtin_popcountll(subcore->active) < subcore->active_limit)
-        return subcore->ready;
-    return subcore->ready & subcore->active;
-}
-
-// The warp that would issue now, or NULL.
-static inline cw_resident *cw_subcore_choose(cw_subcore *subcore, bool lsu_stopped, cw_time now)
-{
-    unpark(subcore, now);
-    if (subcore->issue_cycle > now)
-        return NULL;
-    for (uint64_t candidates; (candidates = candidates_of(subcore));) {
-        unsigned position = subcore->policy == CW_SCHEDULER_GTO
-                                ? greedy_then_oldest(subcore, candidates)
-                                : round_robin(subcore, candidates);
-        cw_resident *warp = cw_subcore_warp(subcore, position);
-        unsigned unit = warp->step->unit;
-        cw_time cycle =
-            lsu_stopped && unit == CW_UNIT_MEMORY ? CW_NEVER : subcore->unit_cycle[unit];
-        uint64_t held = subcore->ready & subcore->wants[unit];
-        if (cycle <= now) {
-            if (warp->ready_cycle <= now)
-                return warp;
-            cycle = warp->ready_cycle;
-            held = 1ULL << position;
-        }
-        subcore->ready ^= held;
-        cw_subcore_park(subcore, held, cycle, now);
-    }
-    return NULL;
-}
-
-// The slots since the last issue are charged to what held up the warp that ends the gap: first to
-// what it waited for itself, and then to its unit.
-static inline void charge_gap(const cw_subcore *subcore, const cw_resident *warp,
-                              cw_counters *counters, cw_time now)
-{
-    static const uint16_t counter_offsets[] = {
-        [CW_STALL_DEPENDENCY] = offsetof(cw_counters, stall_dependency),
-        [CW_STALL_MEMORY] = offsetof(cw_counters, stall_memory),
-        [CW_STALL_BARRIER] = offsetof(cw_counters, stall_barrier),
-        [CW_STALL_FETCH] = offsetof(cw_counters, stall_fetch),
-        [CW_STALL_SLEEP] = offsetof(cw_counters, stall_sleep)};
-    cw_time own_wait_end = cw_max(warp->ready_cycle, subcore->issue_cycle);
-    *(uint64_t *)((char *)counters + counter_offsets[warp->stall]) +=
-        own_wait_end - subcore->issue_cycle;
-    *(warp->step->unit == CW_UNIT_MEMORY ? &counters->stall_lsu : &counters->stall_unit) +=
-        now - own_wait_end;
-}
-
-// Takes the chosen warp from the scheduler, and books its issue slots and its unit.
-static inline void cw_subcore_issue(cw_subcore *subcore, const cw_resident *warp,
-                                    cw_counters *counters, cw_time now)
-{
-    const cw_step *step = warp->step;
-    const uint64_t own = 1ULL << warp->position;
-    charge_gap(subcore, warp, counters, now);
-    counters->issued_instructions += step->slots;
-    counters->stall_register_bank += step->bank_cycles;
-    subcore->issue_cycle = now + step->slots + step->bank_cycles;
-    subcore->unit_cycle[step->unit] = now + step->interval;
-    subcore->ready ^= own;
-    subcore->wants[step->unit] ^= own;
-    subcore->active |= own;
-    subcore->last = warp->position;
-}
-
-// Parks the warps that want a unit which has just been taken, to spare a vain look at them.
-static inline void cw_subcore_shelve(cw_subcore *subcore, unsigned unit, cw_time now)
-{
-    uint64_t held = subcore->ready & subcore->wants[unit];
-    if (held) {
-        subcore->ready ^= held;
-        cw_subcore_park(subcore, held, subcore->unit_cycle[unit], now);
-    }
-}
-
-// Gives up this cycle's slot although the chosen warp could have used it.
-static inline void cw_subcore_starve(cw_subcore *subcore, const cw_resident *warp,
-                                     cw_counters *counters, cw_time now)
-{
-    charge_gap(subcore, warp, counters, now);
-    counters->stall_fetch++;
-    subcore->issue_cycle = now + 1;
-}
-
-// Works out next_cycle, once a cycle's work is done.
-static inline void cw_subcore_plan(cw_subcore *subcore, cw_time now)
-{
-    cw_time issue = candidates_of(subcore) ? cw_max(subcore->issue_cycle, now + 1) : CW_NEVER;
-    subcore->next_cycle = cw_min(issue, cw_min(subcore->wheel_cycle, subcore->distant_cycle));
-}
+#define X(id, name, definition, meaning) extern const cw_scheduler definition;
+CW_SCHEDULERS(X)
+#undef X
 
 #endif

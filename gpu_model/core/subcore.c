@@ -1,13 +1,19 @@
 #include "gpu_model/core/subcore.h"
 
+#include "gpu_model/core/scheduler.h"
+
 #include <string.h>
+
+#define ROW(id, name, definition, meaning) &(definition),
+
+static const cw_scheduler *const schedulers[] = {CW_SCHEDULERS(ROW)};
 
 void cw_subcore_init(cw_subcore *subcore, const cw_config *config, cw_resident *first_warp)
 {
     *subcore = (cw_subcore){.warps = first_warp, .stride = config->sm_schedulers};
-    bool two_level = config->sm_scheduler == CW_SCHEDULER_TWO_LEVEL;
-    subcore->policy = (uint32_t)config->sm_scheduler;
-    subcore->active_limit = two_level ? (uint32_t)config->sm_active_warps : 0;
+    subcore->scheduler = schedulers[config->sm_scheduler];
+    if (subcore->scheduler->has_active_set)
+        subcore->active_limit = (uint32_t)config->sm_active_warps;
     subcore->bus_width = (uint32_t)config->sm_result_bus;
     cw_subcore_clear(subcore);
 }

@@ -10,6 +10,14 @@
 
 enum { CW_MOST_SUBCORES = 8, CW_SUBCORE_WARPS = 64, CW_WHEEL_CYCLES = 64 };
 
+typedef struct cw_scheduler cw_scheduler;
+
+// From bit `from` up to the next that is set, going round. One must be.
+static inline unsigned cw_distance_to_bit(uint64_t bits, unsigned from)
+{
+    return (unsigned)__builtin_ctzll(bits >> from % 64 | bits << (64 - from % 64) % 64);
+}
+
 // Sets of warps are masks of their positions.
 struct cw_subcore {
     _Alignas(64) cw_time next_cycle; // when it could next issue
@@ -20,7 +28,8 @@ struct cw_subcore {
     uint64_t distant;    // parked for longer than the wheel reaches
     cw_time distant_cycle;
     uint64_t active; // those that a two-level scheduler chooses among
-    uint32_t policy, active_limit, bus_width;
+    const cw_scheduler *scheduler;
+    uint32_t active_limit, bus_width;
     uint32_t last;    // the position that issued last
     uint32_t present; // warps that have not exited
     uint64_t arrivals;
@@ -28,7 +37,7 @@ struct cw_subcore {
     cw_time unit_cycle[CW_UNIT_COUNT];
     cw_resident *warps; // the first; each of the others lies `stride` after the one before
     size_t stride;
-    uint64_t ages[CW_SUBCORE_WARPS];
+    uint64_t ages[CW_SUBCORE_WARPS]; // the lower, the longer it has been here
     uint64_t wheel[CW_WHEEL_CYCLES];
     cw_result_bus bus;
 };

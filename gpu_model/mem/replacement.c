@@ -1,8 +1,5 @@
 #include "gpu_model/mem/replacement.h"
 
-#include "gpu_model/config.h"
+#define ROW(id, name, definition, meaning) [CW_REPLACE_##id] = (definition),
 
-cw_replacement *const cw_replacements[] = {
-    [CW_REPLACE_LRU] = NULL,
-    [CW_REPLACE_FIFO] = cw_first_in_first_out,
-};
+cw_replacement *const cw_replacements[] = {CW_REPLACEMENTS(ROW)};

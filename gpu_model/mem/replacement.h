@@ -1,9 +1,9 @@
 // A replacement policy gives a line an age each time that it is used; the least in a set makes way.
-// To add one, write its function in a file of its own, declare it here, and give it a row in
-// replacement.c and a
-// name in CW_REPLACEMENT_NAMES.
+// Each is a function in a file of its own, with a row in policies.h.
 #ifndef CW_REPLACEMENT_H
 #define CW_REPLACEMENT_H
+
+#include "gpu_model/policies.h"
 
 #include <stdint.h>
 
@@ -12,7 +12,9 @@
 // means nothing.
 typedef uint32_t cw_replacement(uint32_t age, uint32_t clock, uint8_t *note);
 
-cw_replacement cw_first_in_first_out;
+#define X(id, name, definition, meaning) cw_replacement definition;
+CW_REPLACEMENTS(X)
+#undef X
 
 // By CW_REPLACE_ value. Least recently used is NULL: its age is the clock, with no call.
 extern cw_replacement *const cw_replacements[];
