@@ -1,22 +1,66 @@
-// Execution units, and the opcode classes whose latency and initiation interval are configured.
+// Execution units, what they do and what holds them up, and the opcode classes whose latency and
+// initiation interval are configured.
 #ifndef CW_CLASSES_H
 #define CW_CLASSES_H
 
-// Each sub-core has one of each. MEMORY is its port to the SM's load/store unit.
+#include <stdbool.h>
+
+// Each sub-core has one of each. X(context, NAME, name, what it is)
+#define CW_UNITS(X, context)                                       \
+    X(context, INT, int, "integer unit")                           \
+    X(context, FP32, fp32, "single-precision unit")                \
+    X(context, FP64, fp64, "double-precision unit")                \
+    X(context, FP16, fp16, "half-precision unit")                  \
+    X(context, SFU, sfu, "special function unit")                  \
+    X(context, TENSOR, tensor, "tensor unit")                      \
+    X(context, CONTROL, control, "branch and barrier unit")        \
+    X(context, SHUFFLE, shuffle, "shuffle unit")                   \
+    X(context, MEMORY, memory, "port to the SM's load/store unit") \
+    X(context, UNIFORM, uniform, "uniform datapath")               \
+    X(context, TEXTURE, texture, "share of the SM's texture unit")
+
 typedef enum cw_unit {
-    CW_UNIT_INT,
-    CW_UNIT_FP32,
-    CW_UNIT_FP64,
-    CW_UNIT_FP16,
-    CW_UNIT_SFU,
-    CW_UNIT_TENSOR,
-    CW_UNIT_CONTROL,
-    CW_UNIT_SHUFFLE,
-    CW_UNIT_MEMORY,
-    CW_UNIT_UNIFORM,
-    CW_UNIT_TEXTURE,
-    CW_UNIT_COUNT
+#define X(context, name, ...) CW_UNIT_##name,
+    CW_UNITS(X, )
+#undef X
+        CW_UNIT_COUNT
 } cw_unit;
+
+// What an issue slot can be lost to, given a warp to run. X(context, NAME, name, what it went on)
+// clang-format off
+#define CW_STALLS(X, context) \
+    X(context, DEPENDENCY, dependency, "waiting for an arithmetic result") \
+    X(context, MEMORY, memory, "waiting for a load, an atomic or a fence") \
+    X(context, BARRIER, barrier, "at a barrier") \
+    X(context, FETCH, fetch, "on a taken branch, the instruction cache or the fetch width") \
+    X(context, UNIT, unit, "waiting for a busy arithmetic unit") \
+    X(context, LSU, lsu, "waiting for the load/store unit") \
+    X(context, REGISTER_BANK, register_bank, "reading operands from one register bank") \
+    X(context, SLEEP, sleep, "in nanosleep")
+// clang-format on
+
+typedef enum cw_stall {
+#define X(context, name, ...) CW_STALL_##name,
+    CW_STALLS(X, )
+#undef X
+        CW_STALL_COUNT
+} cw_stall;
+
+// Floating-point operations are counted by kind. X(context, NAME, name, what they are)
+// clang-format off
+#define CW_FLOP_KINDS(X, context) \
+    X(context, FP16, fp16, "half-precision adds and multiplies, by lane; a multiply-add is two") \
+    X(context, FP32, fp32, "the same in single precision") \
+    X(context, FP64, fp64, "the same in double precision") \
+    X(context, TENSOR, tensor, "those of floating-point matrix instructions, but for the zeros of a sparse one")
+// clang-format on
+
+typedef enum cw_flop_kind {
+#define X(context, name, ...) CW_FLOPS_##name,
+    CW_FLOP_KINDS(X, )
+#undef X
+        CW_FLOP_KIND_COUNT
+} cw_flop_kind;
 
 // X(NAME, key, unit, what it covers)
 #define CW_CLASSES(X)                                                                   \

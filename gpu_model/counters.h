@@ -2,7 +2,8 @@
 #ifndef CW_COUNTERS_H
 #define CW_COUNTERS_H
 
-#include <stdint.h>
+#include "gpu_model/classes.h"
+#include "gpu_model/latencies.h"
 
 // X(field, name, meaning)
 // clang-format off
@@ -19,6 +20,10 @@
     CW_TRAFFIC_ROWS(X, cache, local_writes, "sectors of local stores") \
     CW_TRAFFIC_ROWS(X, cache, texture_reads, "sectors of texture fetches")
 
+#define CW_STALL_ROW(X, id, name, what) X(stall_##name, "stalls." #name, "issue slots spent " what)
+#define CW_UNIT_ROW(X, id, name, what) X(unit_##name, "units." #name, "busy cycles of each sub-core's " what ", summed")
+#define CW_FLOP_ROW(X, id, name, what) X(flops_##name, "flops." #name, what)
+
 #define CW_COUNTERS(X) \
     X(cycles, "cycles", "core cycles, launch latency included; in totals, those with any kernel in flight") \
     X(blocks, "blocks", "thread blocks finished") \
@@ -30,14 +35,7 @@
     X(divergent_branches, "divergent_branches", "branches at which a warp split") \
     X(stray_loads, "stray_loads", "loads just outside an allocation that memory.bounds let pass with a warning, by lane") \
     X(stall_no_warp, "stalls.no_warp", "issue slots of sub-cores with no warp to run") \
-    X(stall_dependency, "stalls.dependency", "issue slots spent waiting for an arithmetic result") \
-    X(stall_memory, "stalls.memory", "issue slots spent waiting for a load, an atomic or a fence") \
-    X(stall_barrier, "stalls.barrier", "issue slots spent at a barrier") \
-    X(stall_fetch, "stalls.fetch", "issue slots spent on a taken branch, the instruction cache or the fetch width") \
-    X(stall_unit, "stalls.unit", "issue slots spent waiting for a busy arithmetic unit") \
-    X(stall_lsu, "stalls.lsu", "issue slots spent waiting for the load/store unit") \
-    X(stall_register_bank, "stalls.register_bank", "issue slots spent reading operands from one register bank") \
-    X(stall_sleep, "stalls.sleep", "issue slots spent in nanosleep") \
+    CW_STALLS(CW_STALL_ROW, X) \
     X(icache_misses, "icache.misses", "lines fetched into an instruction cache after the launch") \
     X(constant_accesses, "constant.accesses", "distinct addresses of indexed constant and parameter loads") \
     X(constant_misses, "constant.misses", "those that missed the constant cache") \
@@ -74,7 +72,10 @@
     X(nvlink_atomics, "nvlink.atomics", "atomic operations there, by lane") \
     X(managed_faults, "managed.faults", "managed pages that an access found on the host, and called for") \
     X(dram_reads, "dram.reads", "sectors read from DRAM") \
-    X(dram_writes, "dram.writes", "sectors written to DRAM")
+    X(dram_writes, "dram.writes", "sectors written to DRAM") \
+    CW_UNITS(CW_UNIT_ROW, X) \
+    X(lsu_cycles, "lsu.busy_cycles", "busy cycles of each SM's load/store pipeline, which serves L1 and shared memory, summed") \
+    CW_FLOP_KINDS(CW_FLOP_ROW, X)
 
 // Copies and fills are counted apart from kernels, in totals only.
 #define CW_COPY_COUNTERS(X) \
@@ -99,17 +100,47 @@
 
 typedef struct cw_counters {
     CW_COUNTERS(CW_COUNTER_FIELD)
+    uint64_t latencies[CW_LATENCY_COUNT][CW_LATENCY_BUCKETS];
 } cw_counters;
 
 typedef struct cw_copy_counters {
     CW_COPY_COUNTERS(CW_COUNTER_FIELD)
 } cw_copy_counters;
 
+// The rows that a table makes lie side by side, in the order of its enumeration.
+#define CW_COUNTER_AT(counters, first, index) \
+    (((uint64_t *)((char *)(counters) + offsetof(cw_counters, first)))[index])
+#define CW_STALL_SLOTS(counters, stall) CW_COUNTER_AT(counters, stall_dependency, stall)
+#define CW_UNIT_CYCLES(counters, unit) CW_COUNTER_AT(counters, unit_int, unit)
+#define CW_FLOPS(counters, kind) CW_COUNTER_AT(counters, flops_fp16, kind)
+
+static inline void cw_count_latency(cw_counters *counters, cw_latency latency, uint64_t cycles)
+{
+    counters->latencies[latency][cw_latency_bucket(cycles)]++;
+}
+
 static inline void cw_counters_add(cw_counters *sum, const cw_counters *part)
 {
-#define X(field, ...) sum->field += part->field;
-    CW_COUNTERS(X)
-#undef X
+    for (size_t i = 0; i < sizeof *sum / sizeof(uint64_t); i++)
+        CW_COUNTER_AT(sum, cycles, i) += CW_COUNTER_AT(part, cycles, i);
+}
+
+// What one instruction has cost, over all the warps and launches that ran it.
+typedef struct cw_inst_costs {
+    uint64_t executions;
+    uint64_t stalls[CW_STALL_COUNT]; // the slots that were lost before it could issue
+    uint64_t sectors, bank_conflicts;
+    uint64_t issued; // only in a sum
+} cw_inst_costs;
+
+static inline void cw_inst_costs_add(cw_inst_costs *sum, const cw_inst_costs *part)
+{
+    sum->executions += part->executions;
+    for (size_t i = 0; i < CW_STALL_COUNT; i++)
+        sum->stalls[i] += part->stalls[i];
+    sum->sectors += part->sectors;
+    sum->bank_conflicts += part->bank_conflicts;
+    sum->issued += part->issued;
 }
 
 #endif

@@ -133,10 +133,12 @@ bool cw_gpu_step(cw_gpu *gpu, cw_time bound_ps, cw_error *error)
             engine->now = cw_max(engine->now, cw_clock_cycle(gpu->clock, bound_ps));
         return true;
     }
+    cw_observe_periods_before(&gpu->dispatcher, cw_min(engine->next_cycle, engine->limit_cycle));
     if (engine->next_cycle >= engine->limit_cycle)
         cw_dispatcher_reach_limit(&gpu->dispatcher);
     else
-        cw_engine_run_window(engine, cw_clock_cycle(gpu->clock, bound_ps));
+        cw_engine_run_window(engine, cw_min(cw_clock_cycle(gpu->clock, bound_ps),
+                                            gpu->dispatcher.observation.period_end));
     return !gpu->dispatcher.out_of_memory || cw_fail(error, "the host has run out of memory");
 }
 
@@ -251,6 +253,11 @@ void cw_gpu_report_run(const cw_gpu *gpu, cw_gpu_report *report)
         .status = dispatcher->first_status,
         .message = dispatcher->first_status == CW_OK ? NULL : dispatcher->first_message.text,
     };
+}
+
+void cw_gpu_conclude_observation(cw_gpu *gpu)
+{
+    cw_observation_conclude(&gpu->dispatcher);
 }
 
 bool cw_gpu_conclude_dram(cw_gpu *gpu, size_t channel, cw_dram_counters *counters)

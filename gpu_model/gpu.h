@@ -9,6 +9,7 @@
 #include "gpu_model/isa/trace.h"
 #include "gpu_model/mem/dram_counters.h"
 #include "gpu_model/memory_port.h"
+#include "gpu_model/observer.h"
 
 typedef struct cw_gpu cw_gpu;
 
@@ -29,6 +30,7 @@ typedef struct cw_gpu_setup {
     bool (*is_timed)(const void *choice, uint64_t number, const char *name);
     const void *choice;
     bool warms_caches; // those others leave their lines in L2
+    cw_observer observer;
 } cw_gpu_setup;
 
 cw_gpu *cw_gpu_create(const cw_gpu_setup *setup, cw_error *error);
@@ -97,6 +99,9 @@ size_t cw_gpu_started_kernels(const cw_gpu *gpu);
 size_t cw_gpu_finished_kernels(const cw_gpu *gpu); // the first so many have all finished
 void cw_gpu_report_kernel(const cw_gpu *gpu, size_t index, cw_kernel_report *report);
 void cw_gpu_report_run(const cw_gpu *gpu, cw_gpu_report *report);
+
+// Tells the observer all that it has yet to hear, and then no more.
+void cw_gpu_conclude_observation(cw_gpu *gpu);
 
 // What a channel of the built-in DRAM has done, once it has served the requests that it holds. The
 // GPU may not be stepped after this. Returns false if there is no such channel.

@@ -83,6 +83,8 @@ typedef enum cw_command_kind {
     CW_COMMAND_KIND_COUNT
 } cw_command_kind;
 
+const char *cw_command_name(cw_command_kind kind);
+
 typedef enum cw_map_kind {
     CW_MAP_WRITABLE,
     CW_MAP_READ_ONLY,

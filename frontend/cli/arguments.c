@@ -4,7 +4,6 @@
 #include "frontend/config/config_file.h"
 #include "frontend/config/units.h"
 #include "frontend/peer/peer.h"
-#include "frontend/report/report.h"
 #include "frontend/report/say.h"
 #include "frontend/sim/configure.h"
 
@@ -85,8 +84,15 @@ static bool read_counts(const cw_command_line *given, cw_options *options, cw_er
            read_count(given, CW_OPTION_CLIENTS, CW_CLIENTS_RANGE, &options->clients, error) &&
            read_count(given, CW_OPTION_CLIENT, CW_CLIENT_RANGE, &options->client, error) &&
            read_count(given, CW_OPTION_CPU_CLIENT, CW_CLIENT_RANGE, &options->cpu_client, error) &&
+           cw_command_line_quantity(given, CW_OPTION_SAMPLE, CW_SAMPLE_RANGE,
+                                    &options->sample_cycles, error) &&
            cw_command_line_quantity(given, CW_OPTION_MAX_CYCLES, CW_MAX_CYCLES_RANGE,
                                     &options->max_cycles, error);
+}
+
+static const char *output_path(const char *given)
+{
+    return given && strcmp(given, "-") == 0 ? "/dev/stdout" : given;
 }
 
 static bool build_options(cw_command_bit command, const cw_command_line *given,
@@ -94,7 +100,7 @@ static bool build_options(cw_command_bit command, const cw_command_line *given,
 {
     cw_options *options = &arguments->options;
     const char *const *value = given->last;
-    const char *stats = value[CW_OPTION_STATS], *timeout = value[CW_OPTION_CONNECT_TIMEOUT];
+    const char *timeout = value[CW_OPTION_CONNECT_TIMEOUT];
     const bool only_memory = !value[CW_OPTION_GPU] && !value[CW_OPTION_LISTEN];
     *options = (cw_options){
         .gpu_endpoints = {value[CW_OPTION_CONNECT]},
@@ -105,7 +111,8 @@ static bool build_options(cw_command_bit command, const cw_command_line *given,
         .record_path = value[CW_OPTION_RECORD],
         .memory_record_path = value[only_memory ? CW_OPTION_RECORD : CW_OPTION_RECORD_MEMORY],
         .listen_endpoint = value[CW_OPTION_LISTEN],
-        .stats_path = stats && strcmp(stats, "-") == 0 ? "/dev/stdout" : stats,
+        .stats_path = output_path(value[CW_OPTION_STATS]),
+        .timeline_path = output_path(value[CW_OPTION_TIMELINE]),
         .traces_path = value[CW_OPTION_TRACES],
         .functional = value[CW_OPTION_FUNCTIONAL] != NULL,
         .timed_kernels = value[CW_OPTION_TIMED_KERNELS],
@@ -125,7 +132,7 @@ static bool build_options(cw_command_bit command, const cw_command_line *given,
                         &options->connect_timeout_ms, error) &&
            (!(command & CW_FOR_CONFIGURED) || build_config(command, given, arguments, error)) &&
            list_peers(given, options, error) && cw_options_check_timed(options, error) &&
-           cw_stats_check_path(options, error);
+           (command == CW_FOR_SWEEP || cw_options_check_outputs(options, error));
 }
 
 bool cw_arguments_parse(cw_command_bit command, int argc, char **argv, cw_arguments *arguments,

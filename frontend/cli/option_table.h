@@ -44,6 +44,8 @@ enum {
     X(CONFIG, "config", "NAME|FILE", CW_FOR_CONFIGURED | CW_FOR_SWEEP, CW_REPEATABLE | CW_OF_THE_MODEL, "a shipped GPU, or an INI or GPGPU-Sim file; repeatable (default " CW_BASE_CONFIG ")") \
     X(SET, "set", "KEY=VALUE", CW_FOR_CONFIGURED | CW_FOR_SWEEP, CW_REPEATABLE | CW_OF_THE_MODEL, "change a key or a GPGPU-Sim option, after every --config; repeatable") \
     X(STATS, "stats", "FILE.json", CW_FOR_GPU | CW_FOR_DRAM, CW_OF_THE_MODEL, "write statistics there, however the run ends") \
+    X(SAMPLE, "sample", "CYCLES", CW_FOR_GPU | CW_FOR_SWEEP, CW_OF_THE_MODEL, "also keep the counters of each period of so many cycles") \
+    X(TIMELINE, "timeline", "FILE.json", CW_FOR_GPU, CW_OF_THE_MODEL, "write kernels, copies, blocks and host calls there, for Perfetto") \
     X(GPGPUSIM_LOG, "gpgpusim-log", NULL, CW_FOR_GPU | CW_FOR_SWEEP, CW_OF_THE_MODEL, "print GPGPU-Sim's statistics after each kernel, on standard output") \
     X(FUNCTIONAL, "functional", NULL, CW_FOR_PROGRAMS | CW_FOR_SWEEP, CW_OF_THE_MODEL, "compute results only, with no timing model") \
     X(TIMED_KERNELS, "timed-kernels", "LIST", CW_FOR_GPU | CW_FOR_SWEEP, CW_OF_THE_MODEL, "time only these, such as 3,10-12,gemm*, and run the rest functionally") \

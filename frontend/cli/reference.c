@@ -6,6 +6,7 @@
 #include "frontend/report/client_stats.h"
 #include "frontend/report/cpu_report.h"
 #include "frontend/report/fields.h"
+#include "frontend/report/profile.h"
 #include "gpu_model/counters.h"
 
 static void print_range(cw_quantity_range range)
@@ -97,13 +98,19 @@ static void print_table(const char *heading, const char *rows)
 }
 
 #define FIELD_ROW(name, value, meaning) "| `" name "` | " meaning " |\n"
+#define NAME_ROW(name, meaning) FIELD_ROW(name, , meaning)
 #define COUNTER_ROW(field, name, meaning) FIELD_ROW(name, field, meaning)
 
 void cw_print_statistics_reference(void)
 {
     print_table("## Counters in `totals` and in each kernel", CW_COUNTERS(COUNTER_ROW));
     print_table("\n## Counters in `totals` only", CW_COPY_COUNTERS(COUNTER_ROW));
-    print_table("\n## Other entries of a kernel", CW_KERNEL_FIELDS(FIELD_ROW));
+    print_table("\n## Other entries of a kernel",
+                CW_KERNEL_FIELDS(FIELD_ROW) CW_DERIVED_FIELDS(FIELD_ROW) CW_LATENCIES(COUNTER_ROW));
+    print_table("\n## Entries of each of `lines` and `source_lines` in the `profile`",
+                CW_PROFILE_FIELDS(NAME_ROW));
+    print_table("\n## Entries of each of `samples`, besides its counters",
+                CW_SAMPLE_FIELDS(FIELD_ROW));
     print_table("\n## Counters in `cpu`, with `--cpu`", CW_CPU_COUNTERS(COUNTER_ROW));
     print_table("\n## Entries of `run`", CW_RUN_FIELDS(FIELD_ROW));
     print_table("\n## Entries of each of `run.dram_channels`", CW_DRAM_FIELDS(FIELD_ROW));

@@ -100,7 +100,7 @@ static void conclude(cw_run *run, cw_options options, int status, const atomic_i
     options.memory_count = 0;
     if (run->record->users || had_peer) // what has been recorded stays
         options.record_path = options.memory_record_path = NULL;
-    if ((options.stats_path || options.memory_record_path) &&
+    if ((options.stats_path || options.timeline_path || options.memory_record_path) &&
         !open_and_close(&options, interrupt, ending, &message, &error))
         cw_run_fail(run, CW_ENDED_FAILED, &error);
 }

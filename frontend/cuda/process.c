@@ -56,6 +56,12 @@ static struct {
 
 static _Thread_local volatile sig_atomic_t holds_lock;
 
+static _Thread_local struct {
+    const char *name; // NULL outside one
+    unsigned thread;  // counts from 1
+    cw_time start_ps;
+} call;
+
 static void lock(void)
 {
     cw_turns_take(&process.lock);
@@ -285,9 +291,8 @@ static void open_device(void)
         cw_queue_stop(queue, CW_ENDED_FAILED, &error);
 }
 
-cw_result cw_process_enter(cw_context **context)
+cw_result cw_process_enter(const char *name, cw_context **context)
 {
-    static _Thread_local bool counted;
     if (process.forked)
         return CW_CUDA_NOT_INITIALIZED;
     if (holds_lock) // an exit handler, run by a signal handler that interrupted a call
@@ -303,11 +308,12 @@ cw_result cw_process_enter(cw_context **context)
         return CW_CUDA_UNLOADING;
     }
     // The order of two threads' calls is up to the host's scheduler.
-    if (!counted && ++process.calling_threads > 1) {
+    if (!call.thread && (call.thread = ++process.calling_threads) > 1) {
         process.context.queue.flags |= CW_COMMAND_WALL_CLOCK;
         process.context.queue.has_threads = true;
     }
-    counted = true;
+    call.name = name;
+    call.start_ps = cw_device_now_ps(process.context.queue.device);
     cw_act_on_gpu(cw_chosen_gpu());
     *context = &process.context;
     return CW_CUDA_SUCCESS;
@@ -347,6 +353,9 @@ static void watch_guest_if_due(void)
 
 void cw_process_leave(void)
 {
+    if (call.name && process.phase == OPEN)
+        cw_device_note_call(process.context.queue.device, call.name, call.thread, call.start_ps);
+    call.name = NULL;
     watch_guest_if_due();
     end_if_due();
     process.fault = process.context.queue.fault;
@@ -358,7 +367,7 @@ void cw_process_leave(void)
 uint32_t cw_process_gpu_count(void)
 {
     cw_context *context;
-    if (!process.gpu_count && cw_guest_doorbell() && !cw_process_enter(&context)) {
+    if (!process.gpu_count && cw_guest_doorbell() && !cw_process_enter(NULL, &context)) {
         process.gpu_count = context->gpu_count;
         cw_process_leave();
     } else if (!process.gpu_count && !process.forked && !holds_lock && !cw_on_callback_thread()) {

@@ -8,8 +8,9 @@
 #include <stdnoreturn.h>
 
 // Takes the lock for a CUDA call, and opens the device if need be. Fails, without the lock, in a
-// host function, in a forked child and after the exit has closed the device.
-cw_result cw_process_enter(cw_context **context);
+// host function, in a forked child and after the exit has closed the device. The call's `name` is
+// for the timeline.
+cw_result cw_process_enter(const char *name, cw_context **context);
 
 // Takes the lock only to register or unregister code. NULL, without the lock, in a forked child.
 cw_context *cw_process_enter_registry(void);

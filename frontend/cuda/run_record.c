@@ -141,6 +141,7 @@ static bool take_later_turn(cw_run *run, cw_error *error)
                        "--memory serve only one; give each its own `cowarp run`",
                        program_invocation_short_name);
     return number_path(run, run->texts.stats_path, "statistics go", error) &&
+           number_path(run, run->texts.timeline_path, "timeline goes", error) &&
            number_path(run, run->texts.memory_record_path, "recording goes", error);
 }
 

@@ -15,7 +15,8 @@
 // X(field): the members of cw_options that are pointers, and so mean nothing in another process.
 // So does each of `memory_endpoints` and `gpu_endpoints`.
 #define CW_OPTION_PATHS(X) \
-    X(stats_path) X(key_path) X(server_key_path) X(record_path) X(memory_record_path)
+    X(stats_path)          \
+    X(timeline_path) X(key_path) X(server_key_path) X(record_path) X(memory_record_path)
 #define CW_OPTION_TEXTS(X) \
     X(cpu_memory_endpoint) X(listen_endpoint) X(timed_kernels) CW_OPTION_PATHS(X)
 

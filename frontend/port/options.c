@@ -16,6 +16,8 @@ enum { REPEATABLE = 1, OF_THE_MODEL = 2, OF_A_LINK = 4, SWITCH = 8 };
     X(CONFIG, "config", OF_THE_MODEL | REPEATABLE)       \
     X(SET, "set", OF_THE_MODEL | REPEATABLE)             \
     X(STATS, "stats", OF_THE_MODEL)                      \
+    X(SAMPLE, "sample", OF_THE_MODEL)                    \
+    X(TIMELINE, "timeline", OF_THE_MODEL)                \
     X(FUNCTIONAL, "functional", OF_THE_MODEL | SWITCH)   \
     X(TIMED_KERNELS, "timed-kernels", OF_THE_MODEL)      \
     X(WARM_CACHES, "warm-caches", OF_THE_MODEL | SWITCH) \
@@ -150,6 +152,7 @@ bool cw_port_configure(cw_port *port, cw_error *error)
     cw_options *options = &port->options;
     const char *gpu = value_of(port, OPTION_GPU), *record = value_of(port, OPTION_RECORD);
     *options = (cw_options){.stats_path = value_of(port, OPTION_STATS),
+                            .timeline_path = value_of(port, OPTION_TIMELINE),
                             .key_path = value_of(port, OPTION_KEY),
                             .server_key_path = value_of(port, OPTION_SERVER_KEY),
                             .record_path = record,
@@ -162,6 +165,7 @@ bool cw_port_configure(cw_port *port, cw_error *error)
     if (!check_combination(port, error) ||
         !read_quantity(port, OPTION_THREADS, CW_THREADS_RANGE, &threads, error) ||
         !read_quantity(port, OPTION_MAX_CYCLES, CW_MAX_CYCLES_RANGE, &options->max_cycles, error) ||
+        !read_quantity(port, OPTION_SAMPLE, CW_SAMPLE_RANGE, &options->sample_cycles, error) ||
         !read_quantity(port, OPTION_GPUS, CW_GPUS_RANGE, &gpus, error) ||
         !read_quantity(port, OPTION_CLIENT, CW_CLIENT_RANGE, &client, error) ||
         !read_timeout(port, &options->connect_timeout_ms, error))
@@ -178,5 +182,6 @@ bool cw_port_configure(cw_port *port, cw_error *error)
         built = cw_options_add_memory(options, setting->value, error);
     else if (built && setting->option == OPTION_GPU)
         built = cw_options_add_gpu(options, setting->value, error);
-    return built && cw_options_check_gpus(options, error) && cw_options_check_timed(options, error);
+    return built && cw_options_check_gpus(options, error) &&
+           cw_options_check_timed(options, error) && cw_options_check_outputs(options, error);
 }

@@ -157,6 +157,8 @@ static void lower_kernel(void *argument)
     cw_kernel *lowered = cw_ptx_emit(&kernel, &j->module->arena, j->simd);
     lowered->name = j->function->name->text;
     lowered->source = j->site.source;
+    lowered->origin_of = cw_ptx_origin_of;
+    lowered->maker = j->module;
     lowered->module_name = cw_source_locate(lowered->source, j->function->line).file;
     lowered->stack_bytes = kernel.stack_pointer.kind == IR_NONE ? 0 : j->module->head.stack_bytes;
     memcpy(lowered->required_block, j->function->required_block, sizeof lowered->required_block);

@@ -67,9 +67,16 @@ void cw_json_append(json_t **array, json_t *value)
     }
 }
 
+void cw_json_put_counters(json_t **root, const cw_counters *counters)
+{
+#define X(field, name, meaning) cw_json_put(root, name, cw_json_number(counters->field));
+    CW_COUNTERS(X)
+#undef X
+}
+
 bool cw_json_emit(FILE *to, const char *before, json_t *object, int indent)
 {
-    size_t flags = JSON_INDENT(indent) | JSON_REAL_PRECISION(REAL_DIGITS);
+    size_t flags = JSON_INDENT(indent) | JSON_REAL_PRECISION(REAL_DIGITS) | JSON_ENCODE_ANY;
     bool written = object && fputs(before, to) >= 0 && json_dumpf(object, to, flags) == 0;
     json_decref(object);
     return written;

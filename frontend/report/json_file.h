@@ -3,7 +3,7 @@
 #ifndef CW_JSON_FILE_H
 #define CW_JSON_FILE_H
 
-#include "gpu_model/basics.h"
+#include "gpu_model/counters.h"
 #include "gpu_model/error.h"
 
 #include <jansson.h>
@@ -20,6 +20,8 @@ json_t *cw_json_if(bool is_known, json_t *value);
 // Both take the value over. On failure they free the root too, and set it to NULL.
 void cw_json_put(json_t **root, const char *dotted_name, json_t *value);
 void cw_json_append(json_t **array, json_t *value);
+
+void cw_json_put_counters(json_t **root, const cw_counters *counters);
 
 // Frees the object.
 bool cw_json_emit(FILE *to, const char *before, json_t *object, int indent);

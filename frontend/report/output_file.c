@@ -82,6 +82,25 @@ static bool locate(cw_output_file *file, const char *path, bool *in_place)
     return access(path, W_OK) == 0;
 }
 
+// Finds the folder that the file would lie in, and returns its name there.
+static const char *find_entry(const char *path, char target[PATH_MAX], struct stat *folder)
+{
+    char parent[PATH_MAX];
+    if (!follow_links(path, target))
+        return NULL;
+    memcpy(parent, target, sizeof parent);
+    return replace_last_part(parent, ".") && stat(parent, folder) == 0 ? basename(target) : NULL;
+}
+
+bool cw_output_is_same(const char *a, const char *b)
+{
+    char targets[2][PATH_MAX];
+    struct stat folders[2];
+    const char *first = find_entry(a, targets[0], &folders[0]);
+    const char *second = find_entry(b, targets[1], &folders[1]);
+    return first && second && strcmp(first, second) == 0 && same_file(&folders[0], &folders[1]);
+}
+
 static int open_in_place(const char *path)
 {
     int standard = standard_descriptor(path);

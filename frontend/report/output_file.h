@@ -15,6 +15,9 @@ typedef struct cw_output_file {
     char temporary[PATH_MAX]; // empty when written in place
 } cw_output_file;
 
+// Whether writing one would replace the other, neither of which need exist yet.
+bool cw_output_is_same(const char *a, const char *b);
+
 // All three fail with errno set. The check leaves nothing behind, and does not open a pipe.
 bool cw_output_check(const char *path);
 bool cw_output_open(cw_output_file *file, const char *path);

@@ -7,6 +7,8 @@
 #include "frontend/sim/options.h"
 #include "gpu_model/gpu.h"
 
+#include <stdio.h>
+
 // The facts of a run that lie outside the GPU.
 typedef struct cw_run_facts {
     cw_ending ending;
@@ -14,6 +16,9 @@ typedef struct cw_run_facts {
     double host_seconds, model_seconds;
     const char *host_transport, *memory_transport; // "direct", "ipc" or "tcp"
     uint64_t host_frames, memory_frames;           // sent and received
+    // Prints further entries of the file, each after a comma. May be NULL.
+    bool (*emit_more)(FILE *to, void *context);
+    void *emit_context;
     // Of a `cowarp dram`.
     const cw_dram_counters *channels;
     size_t channel_count;

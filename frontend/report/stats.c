@@ -4,6 +4,7 @@
 #include "frontend/report/cpu_report.h"
 #include "frontend/report/fields.h"
 #include "frontend/report/json_file.h"
+#include "frontend/report/occupancy_report.h"
 #include "frontend/report/report.h"
 
 typedef struct whole_run {
@@ -17,13 +18,6 @@ static json_t *numbers3(const uint32_t values[3])
 {
     return json_pack("[ooo]", cw_json_number(values[0]), cw_json_number(values[1]),
                      cw_json_number(values[2]));
-}
-
-static void put_counters(json_t **root, const cw_counters *counters)
-{
-#define X(field, name, meaning) cw_json_put(root, name, cw_json_number(counters->field));
-    CW_COUNTERS(X)
-#undef X
 }
 
 static json_t *carveouts(const cw_config *config)
@@ -64,7 +58,7 @@ static json_t *config_object(const cw_config *config)
 static json_t *totals_object(const cw_gpu_report *report)
 {
     json_t *object = json_object();
-    put_counters(&object, &report->totals);
+    cw_json_put_counters(&object, &report->totals);
 #define X(field, name, meaning) cw_json_put(&object, name, cw_json_number(report->copies.field));
     CW_COPY_COUNTERS(X)
 #undef X
@@ -117,11 +111,38 @@ static const char *why_it_ended(const whole_run *run)
 
 #define PUT_FIELD(name, value, meaning) cw_json_put(&object, name, value);
 
-static json_t *kernel_object(const cw_kernel_report *kernel)
+// Without the zeros at its end.
+static json_t *histogram(const uint64_t counts[CW_LATENCY_BUCKETS])
 {
+    size_t length = CW_LATENCY_BUCKETS;
+    while (length && !counts[length - 1])
+        length--;
+    json_t *array = json_array();
+    for (size_t i = 0; i < length; i++)
+        cw_json_append(&array, cw_json_number(counts[i]));
+    return array;
+}
+
+static json_t *latency_bounds(void)
+{
+    json_t *array = json_array();
+    for (unsigned i = 0; i < CW_LATENCY_BUCKETS; i++)
+        cw_json_append(&array, cw_json_number(cw_latency_bound(i)));
+    return array;
+}
+
+static json_t *kernel_object(const cw_config *config, const cw_kernel_report *kernel)
+{
+    const cw_counters *done = &kernel->counters;
+    const cw_occupancy_report occupancy = cw_occupancy_of(config, kernel);
     json_t *object = json_object();
     CW_KERNEL_FIELDS(PUT_FIELD)
-    put_counters(&object, &kernel->counters);
+    cw_json_put_counters(&object, done);
+    CW_DERIVED_FIELDS(PUT_FIELD)
+#define X(id, name, meaning) \
+    cw_json_put(&object, name, histogram(done->latencies[CW_LATENCY_##id]));
+    CW_LATENCIES(X)
+#undef X
     return object;
 }
 
@@ -166,13 +187,13 @@ static json_t *run_object(const whole_run *run)
 }
 
 // A kernel takes one line, which suits grep and diff.
-static bool emit_kernels(FILE *to, cw_all_gpus gpus)
+static bool emit_kernels(FILE *to, const cw_config *config, cw_all_gpus gpus)
 {
     bool written = fputs(",\n\"kernels\": [", to) >= 0;
     cw_kernel_walk walk = {.gpus = gpus};
     cw_kernel_report kernel;
     for (size_t i = 0; written && cw_kernel_walk_next(&walk, &kernel); i++)
-        written = cw_json_emit(to, i ? ",\n  " : "\n  ", kernel_object(&kernel), 0);
+        written = cw_json_emit(to, i ? ",\n  " : "\n  ", kernel_object(config, &kernel), 0);
     return written && fputs("\n]", to) >= 0;
 }
 
@@ -197,8 +218,10 @@ static bool emit_all(FILE *to, const void *data)
            cw_json_emit(to, ",\n\"totals\": ", totals_object(&run->gpu), 2) &&
            (run->gpus.count == 1 ||
             cw_json_emit(to, ",\n\"gpus\": ", totals_of_each(run->gpus), 2)) &&
-           emit_kernels(to, run->gpus) && cw_json_emit(to, ",\n\"run\": ", run_object(run), 2) &&
-           fputs("\n}\n", to) >= 0;
+           cw_json_emit(to, ",\n\"latency_bounds\": ", latency_bounds(), 0) &&
+           emit_kernels(to, &run->options->config, run->gpus) &&
+           (!run->facts->emit_more || run->facts->emit_more(to, run->facts->emit_context)) &&
+           cw_json_emit(to, ",\n\"run\": ", run_object(run), 2) && fputs("\n}\n", to) >= 0;
 }
 
 bool cw_stats_check_path(const cw_options *options, cw_error *error)

@@ -1,6 +1,8 @@
 #include "frontend/sim/configure.h"
 
 #include "frontend/config/gpgpusim/verdicts.h"
+#include "frontend/report/monitor.h"
+#include "frontend/report/output_file.h"
 #include "frontend/sim/timed_kernels.h"
 
 #include <string.h>
@@ -58,6 +60,20 @@ bool cw_options_check_gpus(const cw_options *options, cw_error *error)
            cw_fail(error,
                    "%s is for one GPU; in place of --gpus, give each a 'cowarp serve' and a --gpu",
                    option);
+}
+
+bool cw_options_check_outputs(const cw_options *options, cw_error *error)
+{
+    const char *stats = options->stats_path, *timeline = options->timeline_path;
+    if (options->functional && (timeline || options->sample_cycles))
+        return cw_fail(error, "--%s does nothing in a functional run, which has no time",
+                       timeline ? "timeline" : "sample");
+    if (options->sample_cycles && !stats && !timeline)
+        return cw_fail(error, "--sample does nothing without --stats or --timeline");
+    if (stats && timeline && cw_output_is_same(stats, timeline))
+        return cw_fail(error, "--stats and --timeline need a file each");
+    return cw_stats_check_path(options, error) &&
+           (!timeline || cw_timeline_file_check(timeline, error));
 }
 
 bool cw_options_check_timed(const cw_options *options, cw_error *error)

@@ -1,5 +1,6 @@
 #include "frontend/sim/device.h"
 
+#include "frontend/report/monitor.h"
 #include "frontend/sim/device_state.h"
 #include "frontend/sim/hub.h"
 #include "frontend/sim/links.h"
@@ -35,7 +36,7 @@ static bool connect_remote(cw_device *device, const cw_options *options, uint32_
 static bool connect_local(cw_device *device, const cw_options *options, uint32_t number,
                           cw_error *error)
 {
-    device->driver = cw_driver_create(options, device->interrupt, error);
+    device->driver = cw_driver_create(options, number, device->interrupt, error);
     if (!device->driver)
         return false;
     device->latency_ps = options->config.host_latency_ps;
@@ -281,6 +282,21 @@ void cw_device_log(cw_device *device)
 {
     if (device->driver)
         cw_driver_log(device->driver, heard_ps(device));
+}
+
+cw_time cw_device_now_ps(const cw_device *device)
+{
+    return device->clock_ps;
+}
+
+void cw_device_note_call(cw_device *device, const char *name, unsigned thread, cw_time start_ps)
+{
+    cw_timeline_file *timeline =
+        cw_monitor_timeline(device->hub      ? device->hub->options.monitor
+                            : device->driver ? cw_driver_monitor(device->driver)
+                                             : NULL);
+    if (timeline)
+        cw_timeline_add_call(timeline, &(cw_host_call){name, thread, start_ps, device->clock_ps});
 }
 
 bool cw_device_watch(cw_device *device, cw_error *error)

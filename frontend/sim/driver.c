@@ -3,7 +3,7 @@
 #include "bridge/wall_clock.h"
 #include "frontend/ptx/ptx.h"
 #include "frontend/report/gpgpusim_log.h"
-#include "frontend/report/report.h"
+#include "frontend/report/monitor.h"
 #include "frontend/report/say.h"
 #include "frontend/sim/dram_recorder.h"
 #include "frontend/sim/links.h"
@@ -16,6 +16,7 @@ struct cw_driver {
     const cw_options *options;
     const atomic_int *interrupt;
     cw_gpu *gpu;
+    cw_monitor *monitor; // its own, unless the options have one
     cw_progress *progress;
     cw_gpgpusim_log log;
     cw_memories *memories;      // NULL with the built-in DRAM
@@ -27,42 +28,52 @@ struct cw_driver {
     bool memory_failed, interrupted;
 };
 
-cw_driver *cw_driver_create(const cw_options *options, const atomic_int *interrupt, cw_error *error)
+static bool create_gpu(cw_driver *driver, uint32_t number, cw_error *error)
 {
-    if (!cw_stats_check_path(options, error))
-        return NULL;
-    cw_gpu_setup setup = {.config = &options->config,
-                          .compiler = &cw_ptx_compiler,
-                          .traces = options->traces,
-                          .functional = options->functional,
-                          .external_memory = options->memory_count > 0,
-                          .threads = options->threads,
-                          .max_cycles = options->max_cycles,
-                          .is_timed = options->timed_kernels ? cw_timed_kernels_has : NULL,
-                          .choice = options->timed_kernels,
-                          .warms_caches = options->warms_caches};
-    cw_gpu *gpu = cw_gpu_create(&setup, error);
-    if (!gpu)
-        return NULL;
-    cw_driver *driver = malloc(sizeof *driver);
-    if (!driver) {
-        cw_gpu_destroy(gpu);
-        cw_fail(error, "out of memory");
-        return NULL;
-    }
-    *driver = (cw_driver){.options = options,
-                          .interrupt = interrupt,
-                          .gpu = gpu,
-                          .progress = cw_progress_create(options)};
+    const cw_options *options = driver->options;
+    driver->monitor = options->monitor ? options->monitor : cw_monitor_create(options, error);
+    if (!driver->monitor)
+        return false;
+    const cw_gpu_setup setup = {.config = &options->config,
+                                .compiler = &cw_ptx_compiler,
+                                .traces = options->traces,
+                                .functional = options->functional,
+                                .external_memory = options->memory_count > 0,
+                                .threads = options->threads,
+                                .max_cycles = options->max_cycles,
+                                .is_timed = options->timed_kernels ? cw_timed_kernels_has : NULL,
+                                .choice = options->timed_kernels,
+                                .warms_caches = options->warms_caches,
+                                .observer = cw_monitor_observer(driver->monitor, number)};
+    driver->gpu = cw_gpu_create(&setup, error);
+    return driver->gpu;
+}
+
+static bool start(cw_driver *driver, cw_error *error)
+{
+    const cw_options *options = driver->options;
+    driver->progress = cw_progress_create(options);
     if (options->gpgpusim_log)
         cw_gpgpusim_log_open(&driver->log, options, stdout);
-    if (setup.external_memory)
-        driver->memories = cw_memories_open(options, gpu, interrupt, error);
+    if (options->memory_count)
+        driver->memories = cw_memories_open(options, driver->gpu, driver->interrupt, error);
     else if (options->memory_record_path)
         driver->recorder = cw_dram_recorder_open(options, error);
     else
-        return driver;
-    if (driver->memories || driver->recorder)
+        return true;
+    return driver->memories || driver->recorder;
+}
+
+cw_driver *cw_driver_create(const cw_options *options, uint32_t number, const atomic_int *interrupt,
+                            cw_error *error)
+{
+    cw_driver *driver = malloc(sizeof *driver);
+    if (!driver) {
+        cw_fail(error, "out of memory");
+        return NULL;
+    }
+    *driver = (cw_driver){.options = options, .interrupt = interrupt};
+    if (create_gpu(driver, number, error) && start(driver, error))
         return driver;
     cw_driver_destroy(driver);
     return NULL;
@@ -74,6 +85,8 @@ void cw_driver_destroy(cw_driver *driver)
     cw_dram_recorder_close(driver->recorder);
     cw_progress_destroy(driver->progress);
     cw_gpu_destroy(driver->gpu);
+    if (!driver->options->monitor)
+        cw_monitor_destroy(driver->monitor);
     free(driver);
 }
 
@@ -94,6 +107,11 @@ bool cw_driver_connect(cw_driver *driver, cw_error *error)
 cw_gpu *cw_driver_gpu(const cw_driver *driver)
 {
     return driver->gpu;
+}
+
+cw_monitor *cw_driver_monitor(const cw_driver *driver)
+{
+    return driver->monitor;
 }
 
 double cw_driver_model_seconds(const cw_driver *driver)
@@ -302,6 +320,7 @@ bool cw_driver_finish(cw_driver *driver, cw_ending ending, const char *message, 
     cw_driver_log(driver, CW_NEVER);
     if (driver->options->gpgpusim_log)
         cw_gpgpusim_log_close(&driver->log, driver->gpu, facts.ending);
-    return cw_stats_write(driver->options, &driver->gpu, 1, &facts, error) &&
+    return (driver->options->monitor ||
+            cw_monitor_finish(driver->monitor, (cw_all_gpus){&driver->gpu, 1}, facts, error)) &&
            (parted || cw_fail(error, "%s", parting.text));
 }

@@ -1,5 +1,5 @@
 // Drives one GPU within its bounds. It owns the memory links, if there are any, the progress line
-// and the statistics file. The host port is the caller's, whose bound must allow for a reply to
+// and the files of results. The host port is the caller's, whose bound must allow for a reply to
 // any notice that it leaves in the GPU.
 #ifndef CW_DRIVER_H
 #define CW_DRIVER_H
@@ -11,8 +11,9 @@
 
 typedef struct cw_driver cw_driver;
 
-// `options` and `interrupt` must outlive the driver.
-cw_driver *cw_driver_create(const cw_options *options, const atomic_int *interrupt,
+// `options` and `interrupt` must outlive the driver. With options->monitor, the GPU is the one of
+// that `number` there, and the driver writes no file.
+cw_driver *cw_driver_create(const cw_options *options, uint32_t number, const atomic_int *interrupt,
                             cw_error *error);
 void cw_driver_destroy(cw_driver *driver);
 
@@ -20,6 +21,7 @@ void cw_driver_destroy(cw_driver *driver);
 bool cw_driver_connect(cw_driver *driver, cw_error *error);
 
 cw_gpu *cw_driver_gpu(const cw_driver *driver);
+struct cw_monitor *cw_driver_monitor(const cw_driver *driver);
 double cw_driver_model_seconds(const cw_driver *driver);
 
 // The earliest that the GPU can act unless the host speaks, or CW_NEVER.

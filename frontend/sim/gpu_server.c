@@ -139,7 +139,7 @@ bool cw_serve_gpu(const cw_options *options, const atomic_int *interrupt, cw_err
 {
     gpu_server server = {.host = cw_open_link(CW_GPU_TO_HOST, options, interrupt, error)};
     if (server.host)
-        server.driver = cw_driver_create(options, interrupt, error);
+        server.driver = cw_driver_create(options, 0, interrupt, error);
     bool served = server.driver && run_to_the_end(&server, interrupt, error);
     cw_link_close(server.host);
     if (server.driver)

@@ -1,7 +1,7 @@
 #include "frontend/sim/hub.h"
 
 #include "bridge/wall_clock.h"
-#include "frontend/report/report.h"
+#include "frontend/report/monitor.h"
 #include "gpu_model/dispatch/task.h"
 
 #include <inttypes.h>
@@ -28,15 +28,16 @@ static bool add_gpu(cw_hub *hub, cw_error *error)
 
 cw_hub *cw_hub_open(const cw_options *options, const atomic_int *interrupt, cw_error *error)
 {
-    if (!cw_stats_check_path(options, error))
-        return NULL;
     cw_hub *hub = calloc(1, sizeof *hub);
     if (!hub) {
         cw_fail(error, "out of memory");
         return NULL;
     }
     hub->options = *options;
-    hub->options.stats_path = NULL;
+    if (!options->gpu_endpoints[0] && !(hub->options.monitor = cw_monitor_create(options, error))) {
+        free(hub);
+        return NULL;
+    }
     hub->interrupt = interrupt;
     while (hub->count < options->gpu_count) {
         if (!add_gpu(hub, error)) {
@@ -44,7 +45,6 @@ cw_hub *cw_hub_open(const cw_options *options, const atomic_int *interrupt, cw_e
             return NULL;
         }
     }
-    hub->stats_path = options->gpu_endpoints[0] ? NULL : options->stats_path;
     hub->started_seconds = cw_wall_seconds();
     return hub;
 }
@@ -171,10 +171,8 @@ static bool settle(cw_hub *hub, cw_time goodbye_ps, cw_error *error)
 static bool write_statistics(const cw_hub *hub, cw_ending ending, const char *message,
                              cw_error *error)
 {
-    if (!hub->stats_path)
+    if (!hub->options.monitor || hub->count < hub->options.gpu_count)
         return true;
-    cw_options options = hub->options;
-    options.stats_path = hub->stats_path;
     cw_gpu *models[CW_MAX_GPUS];
     double model_seconds = 0;
     for (uint32_t gpu = 0; gpu < hub->count; gpu++) {
@@ -188,7 +186,7 @@ static bool write_statistics(const cw_hub *hub, cw_ending ending, const char *me
                                 .model_seconds = model_seconds,
                                 .host_transport = "direct",
                                 .memory_transport = "direct"};
-    return cw_stats_write(&options, models, hub->count, &facts, error);
+    return cw_monitor_finish(hub->options.monitor, (cw_all_gpus){models, hub->count}, facts, error);
 }
 
 bool cw_hub_close(cw_hub *hub, cw_time goodbye_ps, cw_ending ending, const char *message,
@@ -211,6 +209,7 @@ bool cw_hub_close(cw_hub *hub, cw_time goodbye_ps, cw_ending ending, const char 
         free(cw_list_take(&hub->commands));
     cw_notices_release(&hub->notices);
     cw_hub_forget_routes(hub);
+    cw_monitor_destroy(hub->options.monitor);
     free(hub);
     return closed;
 }

@@ -12,8 +12,7 @@
 #include "gpu_model/dispatch/notices.h"
 
 typedef struct cw_hub {
-    cw_options options;
-    const char *stats_path; // which the GPUs' own options lack
+    cw_options options; // with a monitor, if the GPUs are in this process
     const atomic_int *interrupt;
     cw_device *gpus[CW_MAX_GPUS];
     uint32_t count;

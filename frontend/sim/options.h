@@ -17,7 +17,7 @@ typedef struct cw_options {
     uint32_t gpu_count;                     // 0 means 1
     const char *gpu_endpoints[CW_MAX_GPUS]; // all NULL if the GPUs are in this process
     const char *listen_endpoint;            // each of these is NULL unless given
-    const char *stats_path;
+    const char *stats_path, *timeline_path;
     const char *memory_endpoints[CW_MAX_MEMORIES];
     unsigned memory_count; // 0 for the built-in DRAM
     const char *cpu_memory_endpoint;
@@ -28,6 +28,8 @@ typedef struct cw_options {
     const char *traces_path;
     struct cw_trace_reader *traces;         // opened by the command that takes the path
     const struct cw_cpu_report *cpu_report; // for the statistics, if a CPU is simulated
+    struct cw_monitor *monitor;             // a hub's, for its GPUs
+    uint64_t sample_cycles;                 // 0 for no samples
     unsigned threads;
     uint64_t max_cycles;       // 0 for no limit
     const char *timed_kernels; // NULL for all

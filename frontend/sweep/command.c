@@ -1,6 +1,7 @@
 #include "frontend/sweep/command.h"
 
 #include "frontend/sweep/folder.h"
+#include "frontend/sweep/passed_options.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -88,31 +89,20 @@ bool cw_command_operands(cw_point_command *command, cw_word_list *to, cw_error *
 
 static void put_model_options(const cw_point_command *command, FILE *to)
 {
-    const cw_options *options = command->options;
     (void)fputs(" \\\n    --config", to);
     cw_shell_put_word(to, cw_path_in(command->point_folder, CW_CONFIG_FILE).text);
     (void)fputs(" \\\n    --stats", to);
     cw_shell_put_word(to, cw_path_in(command->point_folder, CW_STATS_FILE).text);
-    if (options->threads > 1)
-        (void)fprintf(to, " --threads %u", options->threads);
-    if (options->max_cycles)
-        (void)fprintf(to, " --max-cycles %" PRIu64, options->max_cycles);
-    if (options->functional)
-        (void)fputs(" --functional", to);
-    if (options->gpgpusim_log)
-        (void)fputs(" --gpgpusim-log", to);
-    if (options->timed_kernels) {
-        (void)fputs(" --timed-kernels", to);
-        cw_shell_put_word(to, options->timed_kernels);
+    cw_passed_option option;
+    for (size_t place = 0; cw_passed_options_next(command->options, &place, &option);) {
+        if (command->workload->kind == CW_TRACE && option.flags & CW_IDLE_IN_TRACES)
+            continue;
+        (void)fprintf(to, " %s", option.name);
+        if (option.text)
+            cw_shell_put_word(to, option.text);
+        if (option.number)
+            (void)fprintf(to, " %" PRIu64, option.number);
     }
-    if (options->warms_caches)
-        (void)fputs(" --warm-caches", to);
-    if (options->gpu_count > 1)
-        (void)fprintf(to, " --gpus %u", options->gpu_count);
-    if (options->under_qemu)
-        (void)fputs(" --cpu qemu", to);
-    if (options->redirect_static && command->workload->kind == CW_PROGRAM)
-        (void)fputs(" --redirect-static", to);
     (void)fputs(" \\\n   ", to);
 }
 

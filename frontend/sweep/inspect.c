@@ -3,6 +3,7 @@
 #include "frontend/cuda/linkage.h"
 #include "frontend/sweep/digest.h"
 #include "frontend/sweep/folder.h"
+#include "frontend/sweep/passed_options.h"
 #include "frontend/system/system.h"
 #include "frontend/trace/list.h"
 
@@ -53,11 +54,10 @@ static bool inspect_program(inspection *in, char **words, cw_error *error)
 
 static bool inspect_trace(inspection *in, char **words, cw_error *error)
 {
-    const cw_options *options = in->command->options;
-    if (options->functional || options->warms_caches || options->under_qemu ||
-        options->gpu_count > 1)
-        return cw_fail(error,
-                       "--functional, --warm-caches, --cpu and --gpus do nothing with a trace");
+    cw_passed_option option;
+    for (size_t place = 0; cw_passed_options_next(in->command->options, &place, &option);)
+        if (!(option.flags & (CW_PASSED_TO_TRACES | CW_IDLE_IN_TRACES)))
+            return cw_fail(error, "%s does nothing with a trace", option.name);
     const cw_path path = cw_path_in(in->directory, words[0]);
     trace_list list;
     const bool loaded = cw_trace_list_load(&list, path.text, error);
@@ -126,12 +126,12 @@ static bool inspect_component(inspection *in, const cw_component *component, cw_
 
 static bool inspect_system(inspection *in, char **words, cw_error *error)
 {
-    const cw_options *options = in->command->options;
-    if (options->functional || options->max_cycles || options->threads > 1 ||
-        options->gpgpusim_log || options->redirect_static || options->timed_kernels ||
-        options->under_qemu || options->gpu_count > 1)
-        return cw_fail(error, "of the model's options, only --config and --set reach a system; "
-                              "write the others in its file");
+    cw_passed_option option;
+    if (cw_passed_options_next(in->command->options, &(size_t){0}, &option))
+        return cw_fail(error,
+                       "of the model's options, only --config and --set reach a system; "
+                       "write %s in its file",
+                       option.name);
     cw_system *system = calloc(1, sizeof *system);
     if (!system)
         return cw_fail(error, "out of memory");

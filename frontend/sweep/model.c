@@ -97,14 +97,16 @@ char *cw_point_configure(const cw_sweep_request *request, const cw_axes *axes, c
                          cw_error *error)
 {
     cw_builder *builder = calloc(1, sizeof *builder);
-    const bool built = builder ? cw_builder_start(builder, say_once, error) &&
-                                     load_configs(request, axes->at, builder, error) &&
-                                     set_keys(request, axes->at, builder, error) &&
-                                     cw_builder_finish(builder, error)
-                               : cw_fail(error, "out of memory");
+    bool built = builder ? cw_builder_start(builder, say_once, error) &&
+                               load_configs(request, axes->at, builder, error) &&
+                               set_keys(request, axes->at, builder, error) &&
+                               cw_builder_finish(builder, error)
+                         : cw_fail(error, "out of memory");
     if (built)
         cw_options_configure(options, builder);
     free(builder);
+    if (built && options->functional && options->sample_cycles)
+        built = cw_fail(error, "--sample does nothing in a functional run, which has no time");
     return built ? text_of(&options->config, error) : NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "frontend/sweep/inspect.h"
 #include "frontend/sweep/model.h"
 #include "frontend/sweep/outcome.h"
+#include "frontend/sweep/passed_options.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -91,12 +92,12 @@ static uint64_t digest_text(uint64_t so_far, const char *text)
 // What runs, apart from the configuration and the content of files.
 static uint64_t digest_command(const point *resolved)
 {
-    const cw_options *options = &resolved->options;
-    const uint64_t switches[] = {options->functional,          options->max_cycles,
-                                 options->gpgpusim_log,        options->redirect_static,
-                                 options->warms_caches,        options->under_qemu,
-                                 cw_max(options->gpu_count, 1)};
-    uint64_t digest = digest_text(cw_digest(0, switches, sizeof switches), options->timed_kernels);
+    uint64_t digest = 0;
+    cw_passed_option option;
+    for (size_t place = 0; cw_passed_options_next(&resolved->options, &place, &option);)
+        if (!(option.flags & CW_CHANGES_NO_RESULT))
+            digest = cw_digest(digest_text(digest_text(digest, option.name), option.text),
+                               &option.number, sizeof option.number);
     digest = digest_text(digest, resolved->command.workload->directory);
     for (size_t i = 0; i < resolved->operands.count; i++)
         digest = digest_text(digest, resolved->operands.at[i]);

@@ -45,7 +45,7 @@ static void put_cell(FILE *to, const char *before, const char *text)
     (void)fputs(quoted ? "\"" : "", to);
 }
 
-// Stores each number under its dotted name. A list, such as a histogram, has no column.
+// Stores each number under its dotted name.
 static void flatten(json_t *nested, const char *prefix, json_t *flat)
 {
     const char *key;

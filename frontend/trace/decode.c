@@ -163,14 +163,33 @@ static uint64_t result_width(const trace_statement *statement)
     return pair ? 2 : 1;
 }
 
+static cw_flops flops_of(const trace_statement *statement)
+{
+    const uint8_t flags = statement->opcode->flags;
+    if (flags & (TRACE_TWO_HALVES | TRACE_FOUR_HALVES))
+        return (cw_flops){flags & TRACE_TWO_HALVES ? 2 : 4, CW_FLOPS_FP16};
+    switch (statement->opcode->op_class) {
+    case CW_CLASS_FP32_ADD:
+        return (cw_flops){!cw_span_is(statement->mnemonic, "RRO"), CW_FLOPS_FP32};
+    case CW_CLASS_FP32_MUL: return (cw_flops){1, CW_FLOPS_FP32};
+    case CW_CLASS_FP32_MAD: return (cw_flops){2, CW_FLOPS_FP32};
+    case CW_CLASS_FP64_ADD:
+    case CW_CLASS_FP64_MUL: return (cw_flops){1, CW_FLOPS_FP64};
+    case CW_CLASS_FP64_MAD: return (cw_flops){2, CW_FLOPS_FP64};
+    default: return (cw_flops){0};
+    }
+}
+
 static void decode_other(const trace_statement *statement, trace_decoded *decoded)
 {
     cw_inst *inst = &decoded->inst;
     uint64_t width = result_width(statement);
     inst->traced.group = statement->opcode->group;
+    decoded->flops = flops_of(statement);
     if (decoded->role == TRACE_MATRIX) {
         const trace_matrix_work work = cw_trace_matrix_work(statement);
         inst->traced.quarters = work.quarters;
+        decoded->flops = (cw_flops){work.flops_a_lane, CW_FLOPS_TENSOR};
         width = cw_min(work.result_registers, MOST_RESULTS);
     }
     if (decoded->role == TRACE_FENCE) {

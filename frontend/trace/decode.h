@@ -13,6 +13,7 @@ typedef struct trace_decoded {
     uint8_t role;          // a trace_role
     uint8_t bytes_shift;   // a lane's access has 1 << this bytes
     uint32_t access_lanes; // those whose addresses count
+    cw_flops flops;
     // The rest is of a barrier.
     bool waits; // the warp stays there
     bool number_in_register, count_in_register;

@@ -174,6 +174,8 @@ static bool add_inst(trace_encoder *encoder, const trace_inst *inst, cw_record_h
         return true;
     }
     add_to_run(encoder, head, lanes);
+    encoder->flops[inst->decoded.flops.kind] +=
+        (uint64_t)inst->decoded.flops.a_lane * cw_count_bits(lanes);
     if (role == TRACE_EXIT)
         encoder->live_lanes &= ~lanes;
     else if (role == TRACE_BARRIER && lanes)

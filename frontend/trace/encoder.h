@@ -18,6 +18,7 @@ typedef struct trace_encoder {
     trace_memory_map *map;
     trace_program program;
     bool has_unseen_waits;
+    uint64_t *flops; // of the block in hand, by cw_flop_kind
 
     // The rest is of the warp in hand.
     trace_inst *previous;

@@ -177,6 +177,7 @@ static bool read_block(kernel_file *file, cw_error *error)
     if (held->next)
         held->next->link = &held->next;
     file->blocks = held;
+    file->encoder.flops = held->block.flops;
     uint64_t warp;
     trace_found found;
     while ((found = file->body->next_warp(file->body, &warp, error)) == TRACE_FOUND)

@@ -54,6 +54,15 @@ static uint64_t bits_of(const trace_statement *statement)
     }
 }
 
+static trace_matrix_work work_of(const trace_statement *statement, uint64_t quarters,
+                                 uint64_t result_registers)
+{
+    const bool is_integer = (statement->mnemonic.start[0] | ' ') == 'i' || bits_of(statement) == 1;
+    const uint64_t flops = quarters * QUARTER_BITS * 2 / bits_of(statement) / CW_LANES;
+    return (trace_matrix_work){(uint16_t)cw_min(quarters, UINT16_MAX), (uint16_t)result_registers,
+                               is_integer ? 0 : (uint16_t)cw_min(flops, UINT16_MAX)};
+}
+
 trace_matrix_work cw_trace_matrix_work(const trace_statement *statement)
 {
     const shape size = shape_of(statement);
@@ -61,9 +70,9 @@ trace_matrix_work cw_trace_matrix_work(const trace_statement *statement)
     const bool narrow = bits == 16 && !cw_trace_has_modifier(statement, "F32");
     // Volta's is a step: four of them, or two with narrow results, do what tensor.mma stands for.
     if (bits == 16 && size.m == 8 && size.k == 4)
-        return (trace_matrix_work){narrow ? 2 : 1, 2};
+        return work_of(statement, narrow ? 2 : 1, 2);
     const uint64_t work = size.m * size.n * size.k * bits >> cw_trace_has_modifier(statement, "SP");
     const uint64_t result_bytes = size.m * size.n * (narrow ? 2 : bits == 256 ? 8 : 4);
-    return (trace_matrix_work){(uint16_t)cw_min(cw_max(work / QUARTER_BITS, 1), UINT16_MAX),
-                               (uint16_t)cw_max(result_bytes / CW_LINE_BYTES, 1)};
+    return work_of(statement, cw_max(work / QUARTER_BITS, 1),
+                   cw_max(result_bytes / CW_LINE_BYTES, 1));
 }

@@ -7,6 +7,7 @@
 typedef struct trace_matrix_work {
     uint16_t quarters; // of what tensor.mma stands for
     uint16_t result_registers;
+    uint16_t flops_a_lane;
 } trace_matrix_work;
 
 // With no shape that it knows, the work is tensor.mma's.

@@ -30,7 +30,9 @@ enum {
     TRACE_DOUBLE = 1,       // its registers are pairs
     TRACE_RESULT_FIRST = 2, // its first operand is a predicate, so its result is listed as a source
     TRACE_CONVERTS = 4,
-    TRACE_MATRICES = 8, // moves 8x8 matrices
+    TRACE_MATRICES = 8,    // moves 8x8 matrices
+    TRACE_TWO_HALVES = 16, // the half-precision adds and multiplies that a lane does
+    TRACE_FOUR_HALVES = 32,
 };
 
 typedef struct trace_opcode {

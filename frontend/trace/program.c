@@ -6,12 +6,22 @@
 
 enum { VOLTA = 70, MOST_CODE_BYTES = 256 << 20 };
 
+static cw_origin origin_of(const cw_kernel *kernel, uint32_t index)
+{
+    const char *operands = (const char *)kernel->insts[index].operands;
+    const trace_inst *inst = (const void *)(operands - offsetof(trace_inst, decoded.operands));
+    return (cw_origin){.place.line = (uint32_t)inst->pc,
+                       .text = inst->text.start,
+                       .text_bytes = inst->text.length};
+}
+
 bool cw_trace_program_init(trace_program *program, cw_kernel *kernel, uint64_t binary_version)
 {
     *program = (trace_program){.kernel = kernel, .inst_bytes = binary_version < VOLTA ? 8 : 16};
     if (!cw_region_reserve(&program->insts, CW_TRACE_MOST_INSTS * sizeof(cw_inst)))
         return false;
     kernel->insts = (const cw_inst *)program->insts.base;
+    kernel->origin_of = origin_of;
     kernel->register_ids = TRACE_REGISTER_IDS;
     return true;
 }

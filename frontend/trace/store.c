@@ -5,14 +5,14 @@
 
 typedef struct stored_warp {
     cw_records records;
-    const trace_spill *spill;
+    const cw_spill *spill;
     uint64_t start, unread, end; // offsets there
     uint32_t words[];
 } stored_warp;
 
 void cw_trace_store_release(trace_store *store)
 {
-    cw_trace_spill_release(&store->spill);
+    cw_spill_release(&store->spill);
 }
 
 bool cw_trace_store_spill(trace_store *store, cw_error *error)
@@ -20,7 +20,7 @@ bool cw_trace_store_spill(trace_store *store, cw_error *error)
     const size_t words = store->staged_words;
     store->spilled_words += words;
     store->staged_words = 0;
-    return cw_trace_spill_append(&store->spill, store->staged, words * sizeof(uint32_t), error);
+    return cw_spill_append(&store->spill, store->staged, words * sizeof(uint32_t), error);
 }
 
 static bool refill(cw_records *records)
@@ -30,7 +30,7 @@ static bool refill(cw_records *records)
     const size_t bytes =
         cw_min((TRACE_KEPT_WORDS - kept) * sizeof(uint32_t), warp->end - warp->unread);
     memmove(warp->words, records->next, kept * sizeof(uint32_t));
-    if (!cw_trace_spill_read(warp->spill, warp->unread, warp->words + kept, bytes))
+    if (!cw_spill_read(warp->spill, warp->unread, warp->words + kept, bytes))
         return false;
     warp->unread += bytes;
     *records = (cw_records){warp->words, warp->words + kept + bytes / sizeof(uint32_t),
@@ -62,6 +62,6 @@ void cw_trace_store_drop(cw_records *records)
 {
     stored_warp *warp = (stored_warp *)records;
     if (warp && warp->start != warp->end)
-        cw_trace_spill_forget(warp->spill, warp->start, warp->end - warp->start);
+        cw_spill_forget(warp->spill, warp->start, warp->end - warp->start);
     free(warp);
 }

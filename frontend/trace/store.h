@@ -3,14 +3,14 @@
 #ifndef CW_TRACE_STORE_H
 #define CW_TRACE_STORE_H
 
-#include "frontend/trace/spill.h"
+#include "frontend/report/spill.h"
 #include "gpu_model/isa/trace.h"
 
 enum { TRACE_KEPT_WORDS = 2048, TRACE_STAGED_WORDS = 16 * TRACE_KEPT_WORDS };
 
 // Zeroed, it is ready for a first warp.
 typedef struct trace_store {
-    trace_spill spill;
+    cw_spill spill;
     uint64_t spilled_words; // of the warp in hand
     size_t staged_words;
     uint32_t staged[TRACE_STAGED_WORDS];

@@ -1,7 +1,7 @@
 // The body of a .trace, as the tracer writes it: the lines of all warps interleaved, each after its
 // block and warp. They are sorted by warp first, through a temporary file if they are many.
+#include "frontend/report/spill.h"
 #include "frontend/trace/body.h"
-#include "frontend/trace/spill.h"
 #include "gpu_model/engine/array.h"
 
 #include <errno.h>
@@ -33,7 +33,7 @@ typedef struct ungrouped_body {
     trace_body body;
     trace_lines *lines; // NULL once all have been read
     uint64_t line_number;
-    trace_spill spill;
+    cw_spill spill;
     void *tree;
     warp_text **warps;
     size_t warp_count, warp_capacity, held_bytes;
@@ -87,7 +87,7 @@ static bool spill_all(ungrouped_body *sorter, cw_error *error)
                                 sizeof(extent)))
             return cw_fail(error, "out of memory");
         warp->spilled[warp->spilled_count++] = (extent){sorter->spill.bytes, warp->held_bytes};
-        if (!cw_trace_spill_append(&sorter->spill, warp->held, warp->held_bytes, error))
+        if (!cw_spill_append(&sorter->spill, warp->held, warp->held_bytes, error))
             return false;
         free(warp->held);
         warp->held = NULL;
@@ -213,7 +213,7 @@ static trace_found next_text(ungrouped_body *sorter, cw_error *error)
     const extent part = warp->spilled[sorter->next_extent++];
     sorter->text = malloc(part.bytes);
     sorter->text_bytes = part.bytes;
-    if (sorter->text && cw_trace_spill_read(&sorter->spill, part.offset, sorter->text, part.bytes))
+    if (sorter->text && cw_spill_read(&sorter->spill, part.offset, sorter->text, part.bytes))
         return TRACE_FOUND;
     cw_fail(error, "cannot read a temporary file back: %s", strerror(errno));
     return TRACE_FAILED;
@@ -252,7 +252,7 @@ static void close_body(trace_body *body)
 {
     ungrouped_body *sorter = (ungrouped_body *)body;
     tdestroy(sorter->tree, free_warp);
-    cw_trace_spill_release(&sorter->spill);
+    cw_spill_release(&sorter->spill);
     free(sorter->warps);
     free(sorter->text);
     free(sorter);

@@ -9,7 +9,7 @@ static void take_collector(cw_sm *sm, cw_subcore *subcore, const cw_step *step, 
     cw_time *free = &sm->contention.collectors_free[subcore - sm->subcores];
     *free = cw_max(*free, now * parts_a_cycle) + cw_collector_parts(sm->config, step->reads);
     const cw_time cycle = cw_max(*free / parts_a_cycle, subcore->issue_cycle);
-    sm->counters->stall_register_bank += cycle - subcore->issue_cycle;
+    cw_charge(cw_sm_bill_for(sm, step), CW_STALL_REGISTER_BANK, cycle - subcore->issue_cycle);
     subcore->issue_cycle = cycle;
 }
 

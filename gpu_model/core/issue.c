@@ -182,6 +182,8 @@ static bool execute(cw_sm *sm, cw_resident *warp, uint32_t lanes, cw_time now)
     const cw_warp *values = warp->values;
     const cw_inst *inst = values->insts + values->pc;
     const cw_clock clock = {sm->config->sm_clock_khz};
+    if (!sm->lsu.stopped)
+        sm->lsu.pc = values->pc;
     switch (inst->kind) {
     case CW_INST_FENCE: return fence(sm, warp, inst, now);
     case CW_INST_SERVICE: return cw_service_calls_issue(sm, warp, lanes, now);
@@ -223,7 +225,7 @@ static __attribute__((noinline)) void issue_unusual(cw_sm *sm, cw_subcore *subco
 static void issue(cw_sm *sm, cw_subcore *subcore, cw_resident *warp, cw_time now)
 {
     const cw_step *step = warp->step;
-    cw_subcore_issue(subcore, warp, sm->counters, now);
+    cw_subcore_issue(subcore, warp, cw_sm_bill_for(sm, step), now);
     warp->ready_cycle = now + step->hold;
     warp->stall = CW_STALL_DEPENDENCY;
     if (step->flags & CW_STEP_FIXED_RESULT) {
@@ -293,7 +295,7 @@ cw_time cw_sm_issue(cw_sm *sm, cw_time now)
                 sm->first_subcore = index + 1;
             issue(sm, subcore, warp, now);
         } else if (warp) {
-            cw_subcore_starve(subcore, warp, sm->counters, now);
+            cw_subcore_starve(subcore, warp, cw_sm_bill_for(sm, warp->step), now);
         }
         cw_subcore_plan(subcore, now);
     }

@@ -60,31 +60,26 @@ static inline cw_resident *cw_subcore_choose(cw_subcore *subcore, bool lsu_stopp
 
 // The slots since the last issue are charged to what held up the warp that ends the gap: first to
 // what it waited for itself, and then to its unit.
-static inline void charge_gap(const cw_subcore *subcore, const cw_resident *warp,
-                              cw_counters *counters, cw_time now)
+static inline void charge_gap(const cw_subcore *subcore, const cw_resident *warp, cw_bill bill,
+                              cw_time now)
 {
-    static const uint16_t counter_offsets[] = {
-        [CW_STALL_DEPENDENCY] = offsetof(cw_counters, stall_dependency),
-        [CW_STALL_MEMORY] = offsetof(cw_counters, stall_memory),
-        [CW_STALL_BARRIER] = offsetof(cw_counters, stall_barrier),
-        [CW_STALL_FETCH] = offsetof(cw_counters, stall_fetch),
-        [CW_STALL_SLEEP] = offsetof(cw_counters, stall_sleep)};
     cw_time own_wait_end = cw_max(warp->ready_cycle, subcore->issue_cycle);
-    *(uint64_t *)((char *)counters + counter_offsets[warp->stall]) +=
-        own_wait_end - subcore->issue_cycle;
-    *(warp->step->unit == CW_UNIT_MEMORY ? &counters->stall_lsu : &counters->stall_unit) +=
-        now - own_wait_end;
+    cw_charge(bill, warp->stall, own_wait_end - subcore->issue_cycle);
+    cw_charge(bill, warp->step->unit == CW_UNIT_MEMORY ? CW_STALL_LSU : CW_STALL_UNIT,
+              now - own_wait_end);
 }
 
 // Takes the chosen warp from the scheduler, and books its issue slots and its unit.
-static inline void cw_subcore_issue(cw_subcore *subcore, const cw_resident *warp,
-                                    cw_counters *counters, cw_time now)
+static inline void cw_subcore_issue(cw_subcore *subcore, const cw_resident *warp, cw_bill bill,
+                                    cw_time now)
 {
     const cw_step *step = warp->step;
     const uint64_t own = 1ULL << warp->position;
-    charge_gap(subcore, warp, counters, now);
-    counters->issued_instructions += step->slots;
-    counters->stall_register_bank += step->bank_cycles;
+    charge_gap(subcore, warp, bill, now);
+    cw_charge(bill, CW_STALL_REGISTER_BANK, step->bank_cycles);
+    bill.inst->executions++;
+    bill.kernel->issued_instructions += step->slots;
+    CW_UNIT_CYCLES(bill.kernel, step->unit) += step->interval;
     subcore->issue_cycle = now + step->slots + step->bank_cycles;
     subcore->unit_cycle[step->unit] = now + step->interval;
     subcore->ready ^= own;
@@ -104,11 +99,11 @@ static inline void cw_subcore_shelve(cw_subcore *subcore, unsigned unit, cw_time
 }
 
 // Gives up this cycle's slot although the chosen warp could have used it.
-static inline void cw_subcore_starve(cw_subcore *subcore, const cw_resident *warp,
-                                     cw_counters *counters, cw_time now)
+static inline void cw_subcore_starve(cw_subcore *subcore, const cw_resident *warp, cw_bill bill,
+                                     cw_time now)
 {
-    charge_gap(subcore, warp, counters, now);
-    counters->stall_fetch++;
+    charge_gap(subcore, warp, bill, now);
+    cw_charge(bill, CW_STALL_FETCH, 1);
     subcore->issue_cycle = now + 1;
 }
 

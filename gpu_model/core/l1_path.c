@@ -90,8 +90,10 @@ CW_FOLDED cw_time take_in(cw_l1_path *path, const cw_l1_rules *rules, const cw_l
                           cw_time now)
 {
     const cw_packet *reply = &answered->packet;
-    if (rules->write_policy < CW_L1_WRITE_BACK || !(reply->flags & CW_PACKET_UNTIMED))
+    if (rules->write_policy < CW_L1_WRITE_BACK || !(reply->flags & CW_PACKET_UNTIMED)) {
         path->counters->xbar_round_trip_cycles += now - answered->sent_cycle;
+        cw_count_latency(path->counters, CW_LATENCY_XBAR, now - answered->sent_cycle);
+    }
     if (reply->kind == CW_PACKET_READ)
         path->reads -= cw_l1_registers_for(rules, reply->sectors);
     else if (!answered->waiters)

@@ -14,11 +14,12 @@ typedef struct cw_load {
     _Alignas(CW_HOST_LINE_BYTES) cw_banks banks;
     cw_resident *warp;
     const cw_inst *inst;
-    cw_time ready_cycle; // of the parts that have come
-    uint32_t parts_left; // it is complete at 0
-    bool contiguous;
-    bool is_fetch; // from a texture
+    cw_time ready_cycle;  // of the parts that have come
+    uint32_t issue_cycle; // its low bits
+    uint16_t parts_left;  // it is complete at 0
     bool past_l1;
+    bool contiguous : 1;
+    bool is_fetch : 1; // from a texture
     struct cw_load *next_complete;
     struct cw_queued_copy *copy; // if it is the first half of a cp.async
     _Alignas(CW_HOST_LINE_BYTES) union {

@@ -7,6 +7,12 @@
 #include "gpu_model/isa/trace.h"
 #include "gpu_model/mem/packet.h"
 
+// For each worker thread, what each of a kernel's instructions has cost.
+typedef struct cw_cost_sheets {
+    cw_inst_costs *first;
+    size_t length; // of each
+} cw_cost_sheets;
+
 // Fixed from before the first block is placed until the last has come back.
 typedef struct cw_launch {
     cw_grid grid;
@@ -17,6 +23,7 @@ typedef struct cw_launch {
     uint32_t local_line, local_slot_lines, local_word_lines;
     cw_policy_window window;
     cw_tally *tallies; // by worker
+    cw_cost_sheets costs;
 } cw_launch;
 
 // A line holds one word of each lane.
@@ -40,8 +47,11 @@ typedef struct cw_block_order {
     uint32_t last_code_line; // of the kernel, as far as it is known
     uint32_t sm, tenant;
     uint32_t l1_ways;
-    bool alone;    // the SM has nothing else, not even a store in flight
-    bool draining; // on its way back: stores are in flight, so CW_EVENT_DRAINED will follow
+    bool alone; // the SM has nothing else, not even a store in flight
+    // The rest is set on its way back.
+    bool draining; // stores are in flight, so CW_EVENT_DRAINED will follow
+    uint8_t slot;
+    cw_time start_cycle;
 } cw_block_order;
 
 // CW_EVENT_DRAINED and CW_EVENT_FAULT: from an SM.

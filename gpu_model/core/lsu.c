@@ -49,6 +49,7 @@ void cw_lsu_empty_constant_cache(cw_lsu *lsu)
 static cw_time book(cw_lsu *lsu, cw_time cycles, cw_time now)
 {
     lsu->free_cycle = cw_max(lsu->free_cycle, now) + cycles;
+    lsu->path.counters->lsu_cycles += cycles;
     return lsu->free_cycle - 1;
 }
 
@@ -59,12 +60,14 @@ static inline cw_time time_banks(cw_lsu *lsu, const cw_access *access, cw_space 
     const unsigned counted = access->inst->memory.merged;
     cw_passes passes =
         cw_count_passes(access, access->lanes[space], (uint32_t)config->shared_banks);
+    const uint64_t conflicts = counted ? passes.conflicts : 0;
+    lsu->costs[lsu->pc].bank_conflicts += conflicts;
     cw_time latency = 0;
-#define X(name, field)                                                                \
-    if (space == CW_SPACE_##name) {                                                   \
-        lsu->path.counters->field##_instructions += counted;                          \
-        lsu->path.counters->field##_bank_conflicts += counted ? passes.conflicts : 0; \
-        latency = config->field##_latency;                                            \
+#define X(name, field)                                           \
+    if (space == CW_SPACE_##name) {                              \
+        lsu->path.counters->field##_instructions += counted;     \
+        lsu->path.counters->field##_bank_conflicts += conflicts; \
+        latency = config->field##_latency;                       \
     }
     CW_BANKED_SPACES(X)
 #undef X
@@ -120,6 +123,8 @@ void cw_lsu_retire(cw_lsu *lsu, cw_load *load)
         cw_texture_unit_finish(&lsu->texture, load->fetch, inst, &load->banks);
         load->ready_cycle += lsu->config->texture_latency;
     }
+    cw_count_latency(lsu->path.counters, CW_LATENCY_LOAD,
+                     (uint32_t)load->ready_cycle - load->issue_cycle);
     if (__builtin_expect(load->copy != NULL, 0)) {
         cw_copy_queues_land(&lsu->copy_queues, load->warp, load->copy, load->ready_cycle);
     } else {
@@ -131,7 +136,7 @@ void cw_lsu_retire(cw_lsu *lsu, cw_load *load)
     cw_pool_give(&lsu->loads, load);
 }
 
-static inline cw_load *take_load(cw_lsu *lsu, cw_resident *warp, cw_time ready_cycle)
+static inline cw_load *take_load(cw_lsu *lsu, cw_resident *warp, cw_time ready_cycle, cw_time now)
 {
     cw_load *load = cw_pool_take(&lsu->loads);
     load->offsets = lsu->access.offsets;
@@ -142,16 +147,17 @@ static inline cw_load *take_load(cw_lsu *lsu, cw_resident *warp, cw_time ready_c
     load->copy = NULL;
     load->is_fetch = false;
     load->past_l1 = false;
+    load->issue_cycle = (uint32_t)now;
     load->ready_cycle = ready_cycle;
     load->parts_left = 1; // until all its pieces have been through
     warp->loads++;
     return load;
 }
 
-static cw_load *open_load(cw_lsu *lsu, cw_resident *warp, cw_time ready_cycle)
+static cw_load *open_load(cw_lsu *lsu, cw_resident *warp, cw_time ready_cycle, cw_time now)
 {
     const cw_inst *inst = lsu->access.inst;
-    cw_load *load = take_load(lsu, warp, ready_cycle);
+    cw_load *load = take_load(lsu, warp, ready_cycle, now);
     set_results(warp, inst, CW_NEVER);
     for (unsigned i = 0; i < inst->result_count; i++)
         warp->pending |= 1ULL << inst->operands[i].id % 64;
@@ -182,7 +188,10 @@ static inline bool do_piece(cw_lsu *lsu, cw_time now)
         lsu->stopped = true;
         return false;
     }
-    lsu->free_cycle = cycle + !lsu->task.piece->with_next;
+    const cw_piece *piece = lsu->task.piece;
+    lsu->free_cycle = cycle + !piece->with_next;
+    lsu->path.counters->lsu_cycles += !piece->with_next;
+    lsu->costs[lsu->pc].sectors += cw_count_sectors(piece->sectors);
     return true;
 }
 
@@ -248,7 +257,7 @@ static inline void start_pieces(cw_lsu *lsu, cw_resident *warp, cw_load *load, c
 void cw_lsu_load_copy(cw_lsu *lsu, cw_resident *warp, cw_queued_copy *copy, cw_time ready_cycle,
                       cw_time now)
 {
-    cw_load *load = take_load(lsu, warp, ready_cycle);
+    cw_load *load = take_load(lsu, warp, ready_cycle, now);
     load->banks = cw_async_copy_banks(&copy->copy);
     load->copy = copy;
     start_pieces(lsu, warp, load, now);
@@ -282,7 +291,8 @@ void cw_lsu_issue(cw_lsu *lsu, cw_resident *warp, uint32_t lanes, cw_time now)
 
         return;
     }
-    start_pieces(lsu, warp, access->inst->result_count ? open_load(lsu, warp, ready) : NULL, now);
+    start_pieces(lsu, warp, access->inst->result_count ? open_load(lsu, warp, ready, now) : NULL,
+                 now);
 }
 
 void cw_lsu_hint(cw_lsu *lsu, cw_resident *warp, uint32_t lanes, cw_time now)
@@ -296,7 +306,7 @@ static void start_fetch(cw_lsu *lsu, cw_resident *warp, cw_fetch *fetch, cw_time
 {
     static const cw_inst cached_load = {.kind = CW_INST_LOAD}; // as L1 is to see it
     const cw_time passed = cw_texture_unit_book(&lsu->texture, fetch->passes, now);
-    cw_load *load = open_load(lsu, warp, passed + lsu->config->l1_latency);
+    cw_load *load = open_load(lsu, warp, passed + lsu->config->l1_latency, now);
     load->is_fetch = lsu->fetching = true;
     load->fetch = fetch;
     lsu->access.inst = &cached_load;
@@ -311,6 +321,7 @@ cw_time cw_lsu_texture(cw_lsu *lsu, cw_resident *warp, uint32_t lanes, cw_time n
 {
     cw_texture_unit *unit = &lsu->texture;
     const cw_inst *inst = lsu->access.inst = warp->values->insts + warp->values->pc;
+    const cw_time start = cw_max(unit->free_cycle, now);
     if (cw_texture_fetches(inst->texture)) {
         cw_fetch *fetch = cw_texture_unit_start(unit, warp->values, lanes, lsu->path.counters);
         if (fetch)
@@ -320,5 +331,7 @@ cw_time cw_lsu_texture(cw_lsu *lsu, cw_resident *warp, uint32_t lanes, cw_time n
         set_results(warp, inst,
                     cw_ready_entry(cw_texture_unit_book(unit, 1, now) + 1, CW_STALL_MEMORY));
     }
+    lsu->path.counters->unit_texture +=
+        (cw_max(unit->free_cycle, start) - start) * lsu->config->sm_schedulers;
     return unit->free_cycle - cw_min(unit->free_cycle, lsu->config->lsu_backlog);
 }

@@ -17,6 +17,8 @@ typedef struct cw_lsu {
     const cw_config *config;
     uint32_t local_line, local_slot_lines, local_word_lines;
     uint32_t register_ids, tenant;
+    uint32_t pc;          // of the access in hand
+    cw_inst_costs *costs; // by pc, for the thread that is running the SM
 
     cw_pool loads;
     cw_l1_path path;

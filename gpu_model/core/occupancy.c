@@ -22,26 +22,33 @@ static uint64_t shared_a_block(const cw_config *config, cw_block_needs needs)
                        config->shared_granule_bytes);
 }
 
+cw_block_limits cw_block_limits_of(const cw_config *config, cw_block_needs needs)
+{
+    const uint64_t shared = shared_a_block(config, needs);
+    return (cw_block_limits){
+        .blocks = config->sm_max_blocks,
+        .warps = config->sm_max_warps / needs.warps,
+        .registers = warps_by_registers(config, needs.registers_a_thread) / needs.warps,
+        .shared = shared ? config->shared_bytes / shared : UINT64_MAX,
+    };
+}
+
 uint32_t cw_blocks_per_sm(const cw_config *config, cw_block_needs needs, cw_error *why)
 {
-    uint64_t shared = shared_a_block(config, needs);
-    uint64_t by_slots = config->sm_max_warps / needs.warps;
-    uint64_t by_registers = warps_by_registers(config, needs.registers_a_thread) / needs.warps;
-    uint64_t by_shared = shared ? config->shared_bytes / shared : UINT64_MAX;
-    if (!by_slots)
+    const cw_block_limits by = cw_block_limits_of(config, needs);
+    if (!by.warps)
         cw_fail(why, "a block has %" PRIu64 " warps, and sm.max_warps is %" PRIu64, needs.warps,
                 config->sm_max_warps);
-    else if (!by_registers)
+    else if (!by.registers)
         cw_fail(why,
                 "a block has %" PRIu64 " warps with %" PRIu64
                 " registers a thread, and sm.registers is %" PRIu64,
                 needs.warps, needs.registers_a_thread, config->sm_registers);
-    else if (!by_shared)
+    else if (!by.shared)
         cw_fail(why,
                 "a block needs %" PRIu64 " bytes of shared memory, and shared.size is %" PRIu64,
-                shared, config->shared_bytes);
-    return (uint32_t)cw_min(cw_min(config->sm_max_blocks, by_slots),
-                            cw_min(by_registers, by_shared));
+                shared_a_block(config, needs), config->shared_bytes);
+    return (uint32_t)cw_min(cw_min(by.blocks, by.warps), cw_min(by.registers, by.shared));
 }
 
 uint32_t cw_most_block_threads(const cw_config *config, uint64_t registers_a_thread)

@@ -8,6 +8,13 @@ typedef struct cw_block_needs {
     uint64_t warps, registers_a_thread, shared_bytes;
 } cw_block_needs;
 
+// The blocks that each of an SM's resources has room for; UINT64_MAX for one that they do not use.
+typedef struct cw_block_limits {
+    uint64_t blocks, warps, registers, shared;
+} cw_block_limits;
+
+cw_block_limits cw_block_limits_of(const cw_config *config, cw_block_needs needs);
+
 // If none fits, `why` says which resource is short.
 uint32_t cw_blocks_per_sm(const cw_config *config, cw_block_needs needs, cw_error *why);
 

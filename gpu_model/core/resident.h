@@ -7,14 +7,17 @@
 
 typedef struct cw_subcore cw_subcore;
 
-// Why a warp did not issue sooner.
-typedef enum cw_stall {
-    CW_STALL_DEPENDENCY,
-    CW_STALL_MEMORY,
-    CW_STALL_BARRIER,
-    CW_STALL_FETCH,
-    CW_STALL_SLEEP
-} cw_stall;
+// The two places in which an instruction's issue slots are counted.
+typedef struct cw_bill {
+    cw_counters *kernel;
+    cw_inst_costs *inst;
+} cw_bill;
+
+static inline void cw_charge(cw_bill bill, cw_stall stall, uint64_t slots)
+{
+    CW_STALL_SLOTS(bill.kernel, stall) += slots;
+    bill.inst->stalls[stall] += slots;
+}
 
 // A scoreboard entry is the cycle when a register is ready, doubled, plus 1 if memory is what made
 // it wait. A register whose load is not back is never ready.

@@ -28,6 +28,8 @@ static void free_slot(cw_sm *sm, uint64_t index, cw_time now)
     for (uint32_t i = 0; i < slot->warp_count; i++)
         sm->used_warp_slots[slot->warp_slots[i] / 64] &= ~(1ULL << slot->warp_slots[i] % 64);
     tenant->used_berths &= ~(1ULL << slot->berth);
+    order->slot = (uint8_t)index;
+    order->start_cycle = slot->start_cycle;
     order->draining = cw_tenants_has_packets(sm, order->tenant);
     if (order->draining && !tenant->used_berths)
         sm->leaving |= 1ULL << order->tenant;
@@ -41,6 +43,8 @@ void cw_sm_retire_warp(cw_sm *sm, const cw_resident *warp, cw_time now)
     if (--slot->warps_left)
         return;
     sm->counters->blocks++;
+    for (size_t kind = 0; slot->order->traced && kind < CW_FLOP_KIND_COUNT; kind++)
+        CW_FLOPS(sm->counters, kind) += slot->order->traced->flops[kind];
     free_slot(sm, warp->block, now);
     const cw_tenant *tenant = &sm->tenants[warp->tenant];
     if (!tenant->used_berths)

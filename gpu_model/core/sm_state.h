@@ -27,6 +27,7 @@ struct cw_sm {
     const cw_config *config;
     const cw_launch *launch; // of the tenant that is being served
     cw_counters *counters;   // the launch's, for the thread that is running the SM
+    cw_cost_sheets costs;    // the launch's
     uint32_t index;
     uint32_t subcore_count, first_subcore;
     uint32_t tenant;
@@ -54,6 +55,12 @@ struct cw_sm {
 static inline void cw_sm_use_counters(cw_sm *sm)
 {
     sm->counters = sm->lsu.path.counters = &sm->lsu.path.tallies[sm->process.worker].counters;
+    sm->lsu.costs = sm->costs.first + sm->process.worker * sm->costs.length;
+}
+
+static inline cw_bill cw_sm_bill_for(const cw_sm *sm, const cw_step *step)
+{
+    return (cw_bill){sm->counters, &sm->lsu.costs[step - sm->launch->steps]};
 }
 
 // Call before anything is done for a warp or a packet.

@@ -36,6 +36,7 @@ void cw_tenants_switch(cw_sm *sm, uint32_t tenant)
     sm->others_packets = packets_in_flight(sm) - sm->tenants[tenant].packets;
     sm->tenant = tenant;
     sm->launch = sm->tenants[tenant].launch;
+    sm->costs = sm->launch->costs;
     cw_lsu_serve(&sm->lsu, sm->launch, sm->index, tenant);
     cw_icache_serve(&sm->icache, tenant * CODE_LINES_APART, sm->tenants[tenant].last_code_line);
     cw_sm_use_counters(sm);

@@ -202,6 +202,9 @@ void cw_dispatcher_answer(cw_dispatcher *dispatcher, cw_task *task)
         take_reply(dispatcher, task);
         return;
     }
+    const cw_observer *observer = &dispatcher->observation.observer;
+    if (observer->command)
+        observer->command(observer->context, command, dispatcher->now);
     cw_error error;
     error.text[0] = '\0';
     cw_host_notice answer = {.kind = CW_NOTICE_ANSWER, .id = command->id};

@@ -22,6 +22,9 @@ void cw_dispatcher_finish(cw_dispatcher *dispatcher, cw_task *task, cw_status st
                                      .status = status,
                                      .id = task->command.id,
                                      .value = cw_clock_ps(dispatcher->clock, dispatcher->now)});
+    const cw_observer *observer = &dispatcher->observation.observer;
+    if (observer->work)
+        observer->work(observer->context, &task->command, task->start_cycle, dispatcher->now);
     cw_streams_remove(&dispatcher->streams, task);
     dispatcher->streams_changed = true;
     free(task);
@@ -66,6 +69,7 @@ static void start_tasks(cw_dispatcher *dispatcher)
     cw_holds_review(dispatcher);
     for (cw_task *task; (task = cw_streams_next(&dispatcher->streams));) {
         task->started = true;
+        task->start_cycle = dispatcher->now;
         uint32_t kind = task->command.kind;
         if (dispatcher->sticky != CW_OK || kind == CW_COMMAND_MARK || kind == CW_COMMAND_WAIT)
             cw_dispatcher_finish(dispatcher, task, dispatcher->sticky);
@@ -174,7 +178,11 @@ bool cw_dispatcher_init(cw_dispatcher *dispatcher, const cw_gpu_setup *setup, cw
         .warms_caches = setup->warms_caches,
         .max_cycles = setup->max_cycles,
         .link_latency_ps = config->host_latency_ps,
-        .library = {.config = config, .compiler = setup->compiler, .heap = &dispatcher->heap},
+        .library = {.config = config,
+                    .compiler = setup->compiler,
+                    .heap = &dispatcher->heap,
+                    .observation = &dispatcher->observation},
+        .observation = cw_observation_start(setup->observer, engine->threads),
         .mappings.aperture.page_shift = (unsigned)__builtin_ctzll(config->managed_page_bytes),
         .repeatable = true,
     };
@@ -198,6 +206,7 @@ bool cw_dispatcher_init(cw_dispatcher *dispatcher, const cw_gpu_setup *setup, cw
 
 void cw_dispatcher_release(cw_dispatcher *dispatcher)
 {
+    dispatcher->observation.observer = (cw_observer){0};
     while (dispatcher->commands.first)
         free(cw_list_take(&dispatcher->commands));
     cw_process_release(&dispatcher->process);

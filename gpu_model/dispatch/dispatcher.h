@@ -13,6 +13,7 @@
 #include "gpu_model/dispatch/migrations.h"
 #include "gpu_model/dispatch/notices.h"
 #include "gpu_model/dispatch/nvlink.h"
+#include "gpu_model/dispatch/observation.h"
 #include "gpu_model/dispatch/pages.h"
 #include "gpu_model/dispatch/placer.h"
 #include "gpu_model/dispatch/quota.h"
@@ -54,6 +55,7 @@ struct cw_dispatcher {
     cw_pages pages;
     cw_migrations migrations;
     cw_nvlink nvlink;
+    cw_observation observation;
 
     cw_status sticky;   // the fault that the GPU is in until it is reset, or CW_OK
     bool sticky_untold; // its message has not been sent

@@ -127,6 +127,7 @@ static bool prepare(cw_dispatcher *dispatcher, cw_kernel_run *run)
         .blocks_per_sm = blocks_per_sm,
         .window = cw_policy_window_of(dispatcher, &run->task->command),
         .tallies = cw_tallies_create(dispatcher->engine->threads),
+        .costs = run->function->costs,
     };
     place_local_memory(dispatcher, &run->launch);
     cw_grid *grid = &run->launch.grid;
@@ -191,8 +192,8 @@ void cw_kernels_start(cw_dispatcher *dispatcher, cw_task *task)
     cw_traced_run *traced = NULL;
     cw_error message;
     if (task->command.kind == CW_COMMAND_LAUNCH_TRACE &&
-        !(traced =
-              cw_traced_open(dispatcher->traces, dispatcher->config, &task->command, &message))) {
+        !(traced = cw_traced_open(dispatcher->traces, dispatcher->config,
+                                  dispatcher->engine->threads, &task->command, &message))) {
         cw_dispatcher_fail(dispatcher, CW_BAD_TRACE, &message);
         cw_dispatcher_finish(dispatcher, task, CW_BAD_TRACE);
         return;
@@ -237,10 +238,9 @@ static void set_cycles(const cw_dispatcher *dispatcher, cw_counters *counters, c
     const cw_config *config = dispatcher->config;
     counters->cycles = cycles;
     uint64_t slots = counters->cycles * config->sm_count * config->sm_schedulers;
-    uint64_t accounted = counters->issued_instructions + counters->stall_dependency +
-                         counters->stall_memory + counters->stall_barrier + counters->stall_fetch +
-                         counters->stall_unit + counters->stall_lsu +
-                         counters->stall_register_bank + counters->stall_sleep;
+    uint64_t accounted = counters->issued_instructions;
+    for (size_t stall = 0; stall < CW_STALL_COUNT; stall++)
+        accounted += CW_STALL_SLOTS(counters, stall);
     counters->stall_no_warp = slots - cw_min(accounted, slots);
 }
 
@@ -294,6 +294,8 @@ void cw_kernels_end_finished(cw_dispatcher *dispatcher)
 {
     for (cw_kernel_run **link = &dispatcher->kernels.running; *link;) {
         if (is_over(dispatcher, *link)) {
+            if ((*link)->traced)
+                cw_observe_costs(&dispatcher->observation, (*link)->function);
             destroy_run(end_run(dispatcher, link));
             cw_caches_at_end(dispatcher);
         } else {

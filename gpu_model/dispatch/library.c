@@ -7,11 +7,36 @@
 
 enum { MOST_REGISTERS = 255, STACK_GRANULE_BYTES = 16 };
 
+static void drop_code(const cw_library *library, const cw_function *function)
+{
+    cw_observe_costs(library->observation, function);
+    free(function->steps);
+    free(function->costs.first);
+}
+
+// Returns false, changing nothing, if the host has no memory.
+static bool set_code(const cw_library *library, cw_function *function, const cw_kernel *kernel)
+{
+    cw_step *steps = cw_steps_decode(library->config, kernel);
+    cw_inst_costs *costs =
+        calloc((size_t)library->observation->workers * kernel->inst_count, sizeof *costs);
+    if (!steps || !costs) {
+        free(steps);
+        free(costs);
+        return false;
+    }
+    drop_code(library, function);
+    function->kernel = kernel;
+    function->steps = steps;
+    function->costs = (cw_cost_sheets){costs, kernel->inst_count};
+    return true;
+}
+
 void cw_library_unload_all(cw_library *library)
 {
     for (size_t i = 0; i < library->function_count; i++) {
         cw_function *function = library->functions[i];
-        free(function->steps);
+        drop_code(library, function);
         *function = (cw_function){.name = function->name};
     }
     for (size_t i = 0; i < library->module_count; i++) {
@@ -135,21 +160,18 @@ static const cw_loaded_module *module_of(const cw_library *library, uint64_t han
 
 static cw_function *add_function(cw_library *library, const cw_kernel *kernel)
 {
-    cw_function made = {.kernel = kernel,
-                        .name = strdup(kernel->name),
-                        .facts = kernel->facts,
-                        .steps = cw_steps_decode(library->config, kernel)};
+    cw_function made = {.name = strdup(kernel->name), .facts = kernel->facts};
     cw_function *function = malloc(sizeof made);
-    if (function && made.name && made.steps &&
+    if (function && made.name &&
         cw_array_make_room(&library->functions, &library->function_capacity,
-                           library->function_count, sizeof(cw_function *))) {
+                           library->function_count, sizeof(cw_function *)) &&
+        set_code(library, &made, kernel)) {
         *function = made;
         library->functions[library->function_count++] = function;
         return function;
     }
     free(function);
     free(made.name);
-    free(made.steps);
     return NULL;
 }
 
@@ -213,12 +235,8 @@ static bool lower_again(const cw_library *library, cw_function *function, cw_err
     const cw_kernel *kernel = NULL;
     if (lower(library, function->module, function->name, &kernel, error) != CW_OK)
         return false;
-    cw_step *steps = cw_steps_decode(library->config, kernel);
-    if (!steps)
+    if (!set_code(library, function, kernel))
         return cw_fail(error, "kernel %.600s: the host has no memory for it", kernel->name);
-    free(function->steps);
-    function->steps = steps;
-    function->kernel = kernel;
     function->facts.local_bytes = kernel->facts.local_bytes;
     return true;
 }

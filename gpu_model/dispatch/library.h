@@ -2,28 +2,30 @@
 #ifndef CW_LIBRARY_H
 #define CW_LIBRARY_H
 
-#include "gpu_model/core/steps.h"
 #include "gpu_model/dispatch/heap.h"
+#include "gpu_model/dispatch/observation.h"
 
 typedef struct cw_loaded_module {
     cw_module *module;      // NULL after a reset
     uint64_t const_address; // physical, of its const space
 } cw_loaded_module;
 
-typedef struct cw_function {
+struct cw_function {
     const cw_kernel *kernel; // NULL after a reset
     char *name;              // outlives that, for the statistics
     cw_kernel_facts facts;   // as this GPU will run it
     cw_step *steps;
+    cw_cost_sheets costs;
     cw_module *module;
     uint64_t const_address;
-} cw_function;
+};
 
 // A handle is an index plus one, and is never reused.
 typedef struct cw_library {
     const cw_config *config;
     const cw_compiler *compiler;
     cw_heap *heap;
+    const cw_observation *observation;
     cw_loaded_module *modules;
     size_t module_count, module_capacity;
     cw_function **functions;

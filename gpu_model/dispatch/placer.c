@@ -152,6 +152,7 @@ void cw_placer_take_news(cw_dispatcher *dispatcher, cw_event *event)
     cw_placer *placer = &dispatcher->placer;
     if (event->kind == CW_EVENT_BLOCK) {
         cw_block_order *order = (cw_block_order *)event;
+        cw_observe_block(dispatcher, order);
         if (order->traced)
             dispatcher->traces->drop_block(order->traced);
         cw_sm_account_return(&placer->sms[order->sm], order);

@@ -11,6 +11,7 @@ typedef struct cw_task {
     cw_event event;
     cw_host_command command; // its name and data lie after the task, in the same allocation
     struct cw_task *behind;  // in its stream
+    cw_time start_cycle;
     bool started;
     bool awaits_release; // a HOLD whose RELEASE has not been sent
 } cw_task;

@@ -34,8 +34,8 @@ cw_status cw_traced_accept(cw_trace_reader *reader, cw_host_command *command,
     return status;
 }
 
-static bool prepare(cw_traced_run *run, const cw_config *config, cw_host_command *command,
-                    cw_error *error)
+static bool prepare(cw_traced_run *run, const cw_config *config, unsigned workers,
+                    cw_host_command *command, cw_error *error)
 {
     cw_kernel *kernel = &run->kernel->kernel;
     *command = (cw_host_command){.kind = command->kind,
@@ -45,19 +45,21 @@ static bool prepare(cw_traced_run *run, const cw_config *config, cw_host_command
                                  .priority = command->priority};
     memcpy(command->grid, run->kernel->grid, sizeof command->grid);
     memcpy(command->block, run->kernel->block, sizeof command->block);
-    if (!cw_region_reserve(&run->steps, CW_TRACE_MOST_INSTS * sizeof(cw_step)))
+    if (!cw_region_reserve(&run->steps, CW_TRACE_MOST_INSTS * sizeof(cw_step)) ||
+        !cw_region_reserve(&run->costs, sizeof(cw_inst_costs) * CW_TRACE_MOST_INSTS * workers))
         return cw_fail(error, "%.1000s: the host has no memory for it", kernel->module_name);
     run->function = (cw_function){.kernel = kernel,
                                   .name = (char *)kernel->name,
                                   .facts = kernel->facts,
-                                  .steps = (cw_step *)run->steps.base};
+                                  .steps = (cw_step *)run->steps.base,
+                                  .costs = {(cw_inst_costs *)run->costs.base, CW_TRACE_MOST_INSTS}};
     cw_error why;
     return cw_blocks_per_sm(config, cw_launch_needs(&run->function, command), &why) ||
            cw_fail(error, "%.1000s: its blocks fit no SM of %s: %.600s", kernel->module_name,
                    config->gpu_name, why.text);
 }
 
-cw_traced_run *cw_traced_open(cw_trace_reader *reader, const cw_config *config,
+cw_traced_run *cw_traced_open(cw_trace_reader *reader, const cw_config *config, unsigned workers,
                               cw_host_command *command, cw_error *error)
 {
     cw_traced_run *run = calloc(1, sizeof *run);
@@ -67,7 +69,7 @@ cw_traced_run *cw_traced_open(cw_trace_reader *reader, const cw_config *config,
     }
     run->reader = reader;
     run->kernel = reader->open(reader, command->handle, error);
-    if (run->kernel && prepare(run, config, command, error))
+    if (run->kernel && prepare(run, config, workers, command, error))
         return run;
     cw_traced_close(run);
     return NULL;
@@ -80,6 +82,7 @@ void cw_traced_close(cw_traced_run *run)
     if (run->kernel)
         run->reader->close(run->kernel);
     cw_region_release(&run->steps);
+    cw_region_release(&run->costs);
     free(run);
 }
 

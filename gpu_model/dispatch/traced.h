@@ -12,7 +12,7 @@ typedef struct cw_traced_run {
     cw_trace_reader *reader;
     cw_traced_kernel *kernel;
     cw_function function;
-    cw_region steps;
+    cw_region steps, costs;
     uint32_t step_count, last_code_line;
 } cw_traced_run;
 
@@ -21,7 +21,7 @@ cw_status cw_traced_accept(cw_trace_reader *reader, cw_host_command *command,
                            cw_host_notice *answer, cw_error *error);
 
 // Opens the kernel of a LAUNCH_TRACE, and gives the command its shape. Returns NULL on failure.
-cw_traced_run *cw_traced_open(cw_trace_reader *reader, const cw_config *config,
+cw_traced_run *cw_traced_open(cw_trace_reader *reader, const cw_config *config, unsigned workers,
                               cw_host_command *command, cw_error *error);
 void cw_traced_close(cw_traced_run *run);
 

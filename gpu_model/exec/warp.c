@@ -80,8 +80,17 @@ static void steer(cw_warp *warp, const cw_inst *inst, uint32_t lanes, cw_counter
     }
 }
 
+static inline void count_flops(const cw_inst *inst, uint32_t lanes, cw_counters *counters)
+{
+    if (inst->flops.a_lane)
+        CW_FLOPS(counters, inst->flops.kind) +=
+            (uint64_t)inst->flops.a_lane *
+            (lanes == CW_ALL_LANES ? CW_LANES : cw_count_bits(lanes));
+}
+
 // Does an instruction if it leaves all the lanes going straight on, and tells whether it did.
-static bool go_straight(const cw_warp *warp, const cw_inst *inst, uint32_t lanes)
+static bool go_straight(const cw_warp *warp, const cw_inst *inst, uint32_t lanes,
+                        cw_counters *counters)
 {
     if (!lanes || inst->kind == CW_INST_NOTHING)
         return true;
@@ -93,8 +102,10 @@ static bool go_straight(const cw_warp *warp, const cw_inst *inst, uint32_t lanes
         return false;
     if (lanes != warp->live && cw_sync_members(warp, inst, lanes) & ~lanes)
         return false;
-    if (inst->kind == CW_INST_COLLECTIVE)
+    if (inst->kind == CW_INST_COLLECTIVE) {
         inst->handler(inst, &warp->banks, lanes);
+        count_flops(inst, lanes, counters);
+    }
     return true;
 }
 
@@ -130,10 +141,12 @@ uint32_t cw_warp_run(cw_warp *warp, uint64_t pending, uint32_t most, cw_counters
         written += inst->written;
         if (inst->flags & CW_INST_COUNTED)
             count_guarded(inst, lanes, mask, counters);
-        if (inst->kind == CW_INST_COMPUTE)
+        if (inst->kind == CW_INST_COMPUTE) {
+            count_flops(inst, lanes, counters);
             inst->handler(inst, &warp->banks, lanes | gone);
-        else if (!(straight = go_straight(warp, inst, lanes)))
+        } else if (!(straight = go_straight(warp, inst, lanes, counters))) {
             break;
+        }
         inst++;
     } while (--left && inst->kind < CW_INST_LOAD && !(inst->touches & pending));
 

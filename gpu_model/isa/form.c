@@ -83,3 +83,37 @@ void cw_form_signature(const cw_form *form, cw_signature *signature)
         signature->types[count++] = CW_PRED;
     signature->source_count = count - signature->result_count;
 }
+
+// A matrix instruction's cost goes with the bits in its factors, but for f64, which is slower.
+static cw_flops matrix_flops(const cw_form *form)
+{
+    const cw_type_row *factor = &cw_types[form->source_type];
+    const unsigned bits = form->source_type == CW_F64 ? 4 * factor->bits : factor->bits;
+    const unsigned a_lane = cw_form_cost(form).repeat * CW_MMA_FLOPS / CW_LANES * 16 / bits;
+    return (cw_flops){factor->kind == CW_KIND_FLOAT ? (uint16_t)a_lane : 0, CW_FLOPS_TENSOR};
+}
+
+cw_flops cw_form_flops(const cw_form *form)
+{
+    uint16_t each;
+    switch (form->op) {
+    case CW_OP_ADD:
+    case CW_OP_SUB:
+    case CW_OP_MUL: each = 1; break;
+    case CW_OP_MAD:
+    case CW_OP_FMA: each = 2; break;
+    case CW_OP_MMA:
+    case CW_OP_MMA_SP:
+    case CW_OP_MMA_SP_ORDERED: return matrix_flops(form);
+    default: return (cw_flops){0};
+    }
+    switch (form->type) {
+    case CW_F16:
+    case CW_BF16: return (cw_flops){each, CW_FLOPS_FP16};
+    case CW_F16X2:
+    case CW_BF16X2: return (cw_flops){2 * each, CW_FLOPS_FP16};
+    case CW_F32: return (cw_flops){each, CW_FLOPS_FP32};
+    case CW_F64: return (cw_flops){each, CW_FLOPS_FP64};
+    default: return (cw_flops){0};
+    }
+}

@@ -74,4 +74,14 @@ typedef struct cw_cost {
 
 cw_cost cw_form_cost(const cw_form *form);
 
+typedef struct cw_flops {
+    uint16_t a_lane;
+    uint8_t kind; // a cw_flop_kind
+} cw_flops;
+
+// In the 16x8x8 product of half-precision matrices that tensor.mma stands for.
+enum { CW_MMA_FLOPS = 2 * 16 * 8 * 8 };
+
+cw_flops cw_form_flops(const cw_form *form);
+
 #endif

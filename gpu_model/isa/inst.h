@@ -138,7 +138,10 @@ struct cw_inst {
     uint8_t chained : 7;
     bool uniform : 1; // the uniform datapath could do it
     union {
-        cw_form form;
+        struct {
+            cw_form form;
+            cw_flops flops;
+        };
         struct {
             uint32_t if_true, if_false;
         } arms; // a NOTHING that was a branch: the `written` of the code that is now guarded

@@ -48,6 +48,8 @@ typedef struct cw_kernel {
     cw_sources source;          // what the lines of its instructions mean
     uint32_t stack_bytes;       // or 0 if it needs no stack
     uint32_t services;          // a bit for each cw_service that it may ask for
+    cw_origin (*origin_of)(const struct cw_kernel *kernel, uint32_t inst);
+    const void *maker; // for that function
 } cw_kernel;
 
 typedef struct cw_variable {

@@ -27,6 +27,14 @@ typedef struct cw_source_line {
     uint32_t line; // in that file
 } cw_source_line;
 
+// What a profile says of an instruction. A place's file is NULL if it is not known.
+typedef struct cw_origin {
+    cw_source_line place; // in the PTX; a traced one has only its PC, as the line
+    const char *text;     // of that line, with no NUL
+    size_t text_bytes;
+    cw_source_line source, caller; // from .loc: where it came from, and where that was inlined
+} cw_origin;
+
 static inline cw_source_line cw_source_locate(cw_sources source, uint32_t line)
 {
     const cw_source_unit *unit = &source.units[source.unit_count - 1];

@@ -70,6 +70,7 @@ typedef struct cw_records {
 
 typedef struct cw_traced_block {
     cw_records *warps[CW_MAX_BLOCK_THREADS / CW_LANES]; // NULL for one that ran nothing
+    uint64_t flops[CW_FLOP_KIND_COUNT];
 } cw_traced_block;
 
 typedef struct cw_traced_kernel {

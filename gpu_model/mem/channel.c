@@ -69,6 +69,7 @@ void cw_channel_add(cw_channel *channel, const cw_transfer *like, cw_time now)
         *transfer = *like;
         transfer->sectors = (uint8_t)(((1U << count) - 1) << first);
         transfer->state = CW_TRANSFER_ASKED;
+        transfer->made_cycle = (uint32_t)now;
         transfer->request.id = channel->made++;
         transfer->request.channel = channel->index;
         transfer->request.address += (uint64_t)first * CW_SECTOR_BYTES;

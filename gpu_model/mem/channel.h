@@ -19,6 +19,7 @@ typedef struct cw_transfer {
     uint8_t slice;
     uint8_t sectors;
     uint8_t state;
+    uint32_t made_cycle; // its low bits
 } cw_transfer;
 
 typedef struct cw_channel {

@@ -317,6 +317,9 @@ CW_FOLDED void fill(cw_l2 *slice, const cw_l2_rules *rules, const cw_transfer *t
             served = event;
         }
     }
+    if (served)
+        cw_count_latency(counters_of(slice, (cw_packet *)served), CW_LATENCY_DRAM,
+                         (uint32_t)now - transfer->made_cycle);
     bool evict_first = served != NULL;
     cw_packet_hint lasting = {0};
     while (served) {

@@ -21,9 +21,10 @@ bool cw_cu_is_initialized(void)
     return initialized || cw_runtime_is_used();
 }
 
-cw_result cw_cu_enter(cw_cu_need need, cw_context **context)
+cw_result cw_cu_enter(const char *name, cw_cu_need need, cw_context **context)
 {
-    cw_result result = cw_cu_is_initialized() ? cw_process_enter(context) : CW_CUDA_NOT_INITIALIZED;
+    cw_result result =
+        cw_cu_is_initialized() ? cw_process_enter(name, context) : CW_CUDA_NOT_INITIALIZED;
     if (result)
         return result;
     cw_cu_contexts_update(*context);

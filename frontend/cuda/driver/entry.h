@@ -21,7 +21,7 @@ typedef enum cw_cu_need {
 bool cw_cu_is_initialized(void);
 
 // Takes the process's lock, unless it fails.
-cw_result cw_cu_enter(cw_cu_need need, cw_context **context);
+cw_result cw_cu_enter(const char *name, cw_cu_need need, cw_context **context);
 
 // Gives the lock back, and returns what the driver API makes of the core's result.
 cw_result cw_cu_leave(cw_result result);
@@ -41,9 +41,9 @@ static inline cw_result cw_cu_require(bool valid)
 // NOLINTBEGIN(bugprone-macro-parentheses)
 
 // The body of an entry point: evaluates `call` under the lock, with `context` in scope.
-#define CW_CU_RETURN_LOCKED(need, call)              \
-    cw_context *context;                             \
-    cw_result refusal = cw_cu_enter(need, &context); \
+#define CW_CU_RETURN_LOCKED(need, call)                        \
+    cw_context *context;                                       \
+    cw_result refusal = cw_cu_enter(__func__, need, &context); \
     return refusal ? refusal : cw_cu_leave(call)
 
 #define CW_CU_ENTRY(name, need, parameters, call)   \

@@ -106,7 +106,7 @@ CW_CU_ENTRY(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, CONTEXT,
 static cw_result get_limits(const void *kernel, int *block_threads, cw_device_facts *gpu)
 {
     cw_context *context;
-    cw_result refusal = cw_cu_enter(CW_NEEDS_CONTEXT, &context);
+    cw_result refusal = cw_cu_enter("cuOccupancyMaxPotentialBlockSize", CW_NEEDS_CONTEXT, &context);
     if (refusal)
         return refusal;
     *gpu = *cw_facts(context);

@@ -17,13 +17,13 @@ CW_EXPORT cw_result cw_runtime_note(cw_result result);
 // NOLINTBEGIN(bugprone-macro-parentheses)
 
 // The body of an entry point: evaluates `call` under the lock, with `context` in scope.
-#define CW_RETURN_LOCKED(call)                     \
-    cw_context *context;                           \
-    cw_result result = cw_process_enter(&context); \
-    if (!result) {                                 \
-        result = (call);                           \
-        cw_process_leave();                        \
-    }                                              \
+#define CW_RETURN_LOCKED(call)                               \
+    cw_context *context;                                     \
+    cw_result result = cw_process_enter(__func__, &context); \
+    if (!result) {                                           \
+        result = (call);                                     \
+        cw_process_leave();                                  \
+    }                                                        \
     return cw_runtime_note(result)
 
 // After a kernel's fault, most calls return it until the device is reset.

@@ -93,7 +93,7 @@ CW_EXPORT void __cudaRegisterManagedVar(cw_code *code, const void *host_pointer,
 CW_EXPORT char __cudaInitModule(cw_code *code)
 {
     cw_context *context;
-    cw_result result = cw_process_enter(&context);
+    cw_result result = cw_process_enter(__func__, &context);
     if (!result) {
         result = cw_code_bind_managed(context, code);
         cw_process_leave();

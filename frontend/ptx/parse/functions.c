@@ -32,6 +32,7 @@ void cw_ptx_begin_function(ptx_parser *parser, bool is_kernel)
     ptx_function *function = PTX_NEW(&parser->module->arena, ptx_function, 1);
     function->is_kernel = is_kernel;
     parser->function = function;
+    parser->source = parser->caller = (ptx_position){0};
     parser->function_keeps_loops = parser->unit_keeps_loops;
     parser->parameter_tail = &function->results;
     parser->body_tail = &function->body;
@@ -230,6 +231,7 @@ ptx_statement *cw_ptx_add_instruction(ptx_parser *parser, ptx_word opcode, uint3
         opcode.name = cw_ptx_intern(parser->module, parser->opcode.items, parser->opcode.count);
     parser->opcode.count = 0;
     parser->site->opcode = NULL;
+    cw_ptx_note_origin(parser, opcode);
     ptx_statement *instruction = add_named(parser, PTX_INSTRUCTION, opcode, count);
     instruction->keeps_loop = parser->keeps_next_loop || parser->function_keeps_loops;
     parser->keeps_next_loop = false;

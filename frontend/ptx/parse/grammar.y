@@ -37,6 +37,7 @@ static ptx_operand_kind suffixed_kind(ptx_word suffix)
     ptx_word word;
     ptx_operand operand;
     ptx_statement *statement;
+    ptx_position position;
     uint32_t count;
 }
 
@@ -47,13 +48,14 @@ static ptx_operand_kind suffixed_kind(ptx_word suffix)
 %token VISIBLE ".visible" WEAK ".weak" COMMON ".common"
 %token ALIGN ".align" ATTRIBUTE ".attribute"
 %token BRANCH_TARGETS ".branchtargets" CALL_TARGETS ".calltargets" CALL_PROTOTYPE ".callprototype"
-%token STRING "a string" NO_UNROLL "nounroll"
+%token <word> STRING "a string" NO_UNROLL "nounroll"
 %token <word> WORD "a name" MODIFIER "a modifier" SPACE "a state space"
 %token <operand> INTEGER "an integer" REAL "a number"
 %token SHIFT_LEFT "<<" SHIFT_RIGHT ">>" AT_MOST "<=" AT_LEAST ">=" EQUAL "==" UNEQUAL "!="
 %token BOTH "&&" EITHER "||"
 
-%type <word> opcode modifier
+%type <word> opcode modifier string
+%type <position> position
 %type <operand> operand vector expression
 %type <statement> instruction
 %type <count> label_list labels operands some_operands numbers some_numbers
@@ -99,17 +101,17 @@ linkage: %empty                             { p->linkage = PTX_PRIVATE; }
        | linkage ".extern"                  { p->is_extern = true; }
        ;
 
-// Annotations, which are read and dropped.
+// Annotations.
 
-file: ".file" INTEGER string
-    | ".file" INTEGER string ',' INTEGER ',' INTEGER
-    ;
+file: ".file" INTEGER string file_stamp     { cw_ptx_name_file(p, $2.bits, $3.name); } ;
 
-location: ".loc" position
-        | ".loc" position ',' WORD debug_label ',' WORD position
+file_stamp: %empty | ',' INTEGER ',' INTEGER ;
+
+location: ".loc" position                   { p->source = $2; p->caller = (ptx_position){0}; }
+        | ".loc" position ',' WORD debug_label ',' WORD position { p->source = $2; p->caller = $8; }
         ;
 
-position: INTEGER INTEGER INTEGER ;
+position: INTEGER INTEGER INTEGER           { $$ = cw_ptx_position(p, $1.bits, $2.bits); } ;
 
 debug_label: WORD | WORD '+' INTEGER | MODIFIER | MODIFIER '+' INTEGER ;
 
@@ -117,7 +119,7 @@ pragma: ".pragma" requests ';' ;
 
 requests: request | requests ',' request ;
 
-request: STRING
+request: STRING                             { }
        | NO_UNROLL                          { cw_ptx_keep_loops(p); }
        ;
 

@@ -8,6 +8,7 @@
 typedef struct ptx_word {
     ptx_name *name;
     uint32_t line;
+    const char *start;
 } ptx_word;
 
 // The array that is being declared, and how far its initialiser has got.
@@ -47,6 +48,9 @@ typedef struct ptx_parser {
     ptx_declaration **parameter_tail;
     const ptx_statement **body_tail;
     PTX_LIST(ptx_statement *) scopes; // the OPEN of each; empty outside a body
+
+    ptx_map files;               // of this unit, by number
+    ptx_position source, caller; // of the latest .loc
 } ptx_parser;
 
 // scanner.l
@@ -59,6 +63,11 @@ void cw_ptx_note_name(ptx_parser *parser, ptx_name *name, ptx_linkage linkage);
 void cw_ptx_set_version(ptx_parser *parser, const char *text);
 void cw_ptx_add_target(ptx_parser *parser, const ptx_name *word);
 void cw_ptx_set_address_size(ptx_parser *parser, uint64_t bits);
+
+// origins.c
+void cw_ptx_name_file(ptx_parser *parser, uint64_t number, const ptx_name *quoted);
+ptx_position cw_ptx_position(ptx_parser *parser, uint64_t file, uint64_t line);
+void cw_ptx_note_origin(ptx_parser *parser, ptx_word opcode);
 
 // expressions.c
 typedef enum ptx_operator {

@@ -22,7 +22,7 @@ static void yy_fatal_error(const char *message, yyscan_t scanner) __attribute__(
 
 static void word(YYSTYPE *value, ptx_parser *parser, const char *text, size_t length)
 {
-    value->word = (ptx_word){cw_ptx_intern(parser->module, text, length), parser->site->line};
+    value->word = (ptx_word){cw_ptx_intern(parser->module, text, length), parser->site->line, text};
 }
 
 static ptx_operand bit_pattern(ptx_parser *parser, ptx_operand_kind kind, const char *digits)
@@ -105,8 +105,8 @@ exponent    [eE][-+]?[0-9]+
                                  cw_space space = cw_ptx_space_named(yytext + 1, yyleng - 1);
                                  WORD(space == CW_SPACE_GENERIC ? T_MODIFIER : T_SPACE);
                              }
-\"nounroll\"                 { return T_NO_UNROLL; }
-\"([^"\\\n]|\\.)*\\?\"       { return T_STRING; }
+\"nounroll\"                 { WORD(T_NO_UNROLL); }
+\"([^"\\\n]|\\.)*\\?\"       { WORD(T_STRING); }
 
 "<<"                         { return T_SHIFT_LEFT; }
 ">>"                         { return T_SHIFT_RIGHT; }
@@ -167,8 +167,11 @@ void cw_ptx_parse_unit(ptx_parser *parser, const char *text, size_t bytes)
     text = trim(parser->site, text, &bytes);
     cw_ptx_predeclare(parser);
 
-    // Flex writes into its buffer, and wants two NULs at the end.
-    char *buffer = memcpy(cw_ptx_allocate(parser->scratch, bytes + 2), text, bytes);
+    // Flex writes into its buffer, and wants two NULs at the end. Profiles quote lines of it, and
+    // want one before the first.
+    char *buffer = (char *)cw_ptx_allocate(&parser->module->arena, bytes + 3) + 1;
+    memcpy(buffer, text, bytes);
+    parser->files = (ptx_map){0};
     yyscan_t scanner;
     yylex_init_extra(parser, &scanner);
     yy_scan_buffer(buffer, bytes + 2, scanner);

@@ -133,6 +133,19 @@ struct ptx_function {
     const cw_kernel *lowered[2]; // without and with SIMD handlers
 };
 
+// A line of the program's own source. Its file may be named after its use, or never.
+typedef struct ptx_position {
+    const char *const *file; // NULL if there is no such line
+    uint32_t line;
+} ptx_position;
+
+// Of the first instruction on a line.
+typedef struct ptx_origin {
+    uint32_t line;
+    const char *opcode; // in the module's own copy of the text
+    ptx_position source, caller;
+} ptx_origin;
+
 // Later minor versions only add instructions and targets, so they are let through.
 enum { PTX_NEWEST_VERSION = 90 };
 
@@ -149,7 +162,8 @@ typedef struct ptx_module {
     uint64_t names_hash;                        // of the names of all its functions and kernels
     PTX_LIST(const ptx_statement *) first_uses; // of each opcode with its modifiers
     PTX_LIST(ptx_declaration *) open_parameters;
-    uint64_t largest_argument; // of the .param variables in bodies, in bytes
+    PTX_LIST(ptx_origin) origins; // by line
+    uint64_t largest_argument;    // of the .param variables in bodies, in bytes
     uint32_t function_count;
     uint32_t const_variable; // the index of one, if there is any const data
     bool optimises;
@@ -181,6 +195,9 @@ static inline bool ptx_opcode_is(const ptx_statement *statement, const char *wor
         word++, text++;
     return !*word && (*text == '.' || !*text);
 }
+
+// For a kernel whose maker is a module.
+cw_origin cw_ptx_origin_of(const cw_kernel *kernel, uint32_t inst);
 
 // A literal as a value of `type`. False if it cannot be one.
 bool cw_ptx_literal_bits(const ptx_operand *literal, cw_type type, uint64_t *bits);

@@ -84,8 +84,10 @@ static cw_inst emit_inst(emitter *e, const ir_block *block, const ir_inst *from)
         inst.flags |= CW_INST_GUARDED;
         inst.guard = emit_operand(e, &inst, from->guard);
     }
-    if (inst.kind == CW_INST_COMPUTE || inst.kind == CW_INST_COLLECTIVE)
+    if (inst.kind == CW_INST_COMPUTE || inst.kind == CW_INST_COLLECTIVE) {
         inst.handler = cw_handler_for(&inst.form, e->simd);
+        inst.flops = cw_form_flops(&inst.form);
+    }
     if (inst.kind == CW_INST_SERVICE)
         e->out->services |= 1U << inst.service;
     if (inst.kind == CW_INST_BRANCH)

@@ -1,4 +1,4 @@
-#include "frontend/trace/spill.h"
+#include "frontend/report/spill.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-void cw_trace_spill_release(trace_spill *spill)
+void cw_spill_release(cw_spill *spill)
 {
     if (spill->is_open)
         (void)close(spill->file);
@@ -20,7 +20,7 @@ static const char *folder(void)
     return chosen && *chosen ? chosen : P_tmpdir;
 }
 
-static bool create(trace_spill *spill)
+static bool create(cw_spill *spill)
 {
     char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "%s/cowarp-XXXXXX", folder());
@@ -29,7 +29,7 @@ static bool create(trace_spill *spill)
     return spill->is_open && unlink(path) == 0;
 }
 
-bool cw_trace_spill_append(trace_spill *spill, const void *data, size_t bytes, cw_error *error)
+bool cw_spill_append(cw_spill *spill, const void *data, size_t bytes, cw_error *error)
 {
     bool writing = spill->is_open || create(spill);
     for (size_t done = 0; writing && done < bytes;) {
@@ -45,13 +45,13 @@ bool cw_trace_spill_append(trace_spill *spill, const void *data, size_t bytes, c
                folder(), strerror(errno));
 }
 
-bool cw_trace_spill_read(const trace_spill *spill, uint64_t offset, void *to, size_t bytes)
+bool cw_spill_read(const cw_spill *spill, uint64_t offset, void *to, size_t bytes)
 {
     errno = EIO;
     return pread(spill->file, to, bytes, (off_t)offset) == (ssize_t)bytes;
 }
 
-void cw_trace_spill_forget(const trace_spill *spill, uint64_t offset, uint64_t bytes)
+void cw_spill_forget(const cw_spill *spill, uint64_t offset, uint64_t bytes)
 {
     (void)fallocate(spill->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
                     (off_t)bytes);
