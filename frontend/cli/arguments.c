@@ -145,7 +145,7 @@ bool cw_arguments_parse(cw_command_bit command, int argc, char **argv, cw_argume
     arguments->wants_help = given->last[CW_OPTION_HELP] != NULL;
     arguments->wants_version = given->last[CW_OPTION_VERSION] != NULL;
     arguments->names_config = given->last[CW_OPTION_CONFIG] || given->last[CW_OPTION_SET];
-    if (arguments->wants_help || arguments->wants_version)
+    if (arguments->wants_help || arguments->wants_version || command == CW_FOR_REPORT)
         return true;
     return cw_command_line_check(command, argv[0], given, error) &&
            build_options(command, given, arguments, error);

@@ -28,8 +28,9 @@ static bool refuse_unknown(cw_command_bit command, const char *word, cw_error *e
 
 static bool refuse_misplaced(const cw_option_row *row, cw_error *error)
 {
-    static const char *const names[] = {"run",   "serve",  "dram",   "config", "trace", "system",
-                                        "probe", "replay", "keygen", "sweep"}; // by cw_command_bit
+    static const char *const names[] = {
+        "run",   "serve",  "dram",   "config", "trace", "system",
+        "probe", "replay", "keygen", "sweep",  "report"}; // by cw_command_bit
     cw_fail(error, "--%s does nothing here; it belongs to", row->name);
     CW_FOR_BITS (bit, row->commands) {
         bool first = !(row->commands & ((1U << bit) - 1));
@@ -39,15 +40,18 @@ static bool refuse_misplaced(const cw_option_row *row, cw_error *error)
 }
 
 // Only a full name counts. getopt_long also takes abbreviations, which a later option could break.
-static const cw_option_row *find_row(const char *word)
+// Of two rows with one name, it takes the command's.
+static const cw_option_row *find_row(cw_command_bit command, const char *word)
 {
+    const cw_option_row *found = strcmp(word, "-h") == 0 ? &cw_option_rows[CW_OPTION_HELP] : NULL;
     for (const cw_option_row *row = cw_option_rows; row < cw_option_rows + CW_OPTION_COUNT; row++) {
         size_t length = strlen(row->name);
         if (strncmp(word, "--", 2) == 0 && strncmp(word + 2, row->name, length) == 0 &&
-            (word[2 + length] == '\0' || word[2 + length] == '='))
-            return row;
+            (word[2 + length] == '\0' || word[2 + length] == '=') &&
+            (!found || row->commands & command))
+            found = row;
     }
-    return strcmp(word, "-h") == 0 ? &cw_option_rows[CW_OPTION_HELP] : NULL;
+    return found;
 }
 
 static void record(cw_command_line *given, cw_option_id id, const char *value)
@@ -60,7 +64,7 @@ static void record(cw_command_line *given, cw_option_id id, const char *value)
 static bool take_option(cw_command_bit command, const char *word, const char *value,
                         cw_command_line *given, cw_error *error)
 {
-    const cw_option_row *row = find_row(word);
+    const cw_option_row *row = find_row(command, word);
     if (!row)
         return refuse_unknown(command, word, error);
     if (!(row->commands & command))
@@ -114,6 +118,18 @@ static bool take_later_options(cw_command_bit command, int argc, char **argv,
     return strcmp(argv[optind++ - 1], "--") == 0 || take_options(command, argc, argv, given, error);
 }
 
+// Each operand of `report` names statistics.
+static bool take_report_operands(int argc, char **argv, cw_command_line *given, cw_error *error)
+{
+    for (bool are_options_over = false; optind < argc;) {
+        are_options_over |= strcmp(argv[optind - 1], "--") == 0;
+        record(given, CW_OPTION_STATS, argv[optind++]);
+        if (!are_options_over && !take_options(CW_FOR_REPORT, argc, argv, given, error))
+            return false;
+    }
+    return true;
+}
+
 // Options may also follow the list.
 static bool take_list(int argc, char **argv, cw_command_line *given, cw_error *error)
 {
@@ -150,6 +166,8 @@ bool cw_command_line_read(cw_command_bit command, int argc, char **argv, cw_comm
     given->operands = argv + optind;
     if (command == CW_FOR_CONFIG)
         return take_config_operands(argc, argv, given, error);
+    if (command == CW_FOR_REPORT)
+        return take_report_operands(argc, argv, given, error);
     if (command == CW_FOR_TRACE)
         return take_list(argc, argv, given, error);
     return !(command & CW_FOR_TOOLS) || take_tool_operand(command, argc, argv, given, error);

@@ -2,6 +2,7 @@
 #include "frontend/cli/arguments.h"
 #include "frontend/cli/commands.h"
 #include "frontend/cli/config.h"
+#include "frontend/cli/report.h"
 #include "frontend/cli/sweep.h"
 #include "frontend/cli/tools.h"
 #include "frontend/config/words.h"
@@ -30,6 +31,8 @@ static const command commands[] = {
      "Start, watch and stop the components that an INI file describes."},
     {CW_FOR_SWEEP, "sweep", "--vary KEY=A,B,C --out DIR [OPTIONS] -- PROGRAM [ARGS]",
      "Run every combination of some values, and collect the results in a table."},
+    {CW_FOR_REPORT, "report", "STATS... [OPTIONS]",
+     "Make an HTML page of a run, of what changed between runs, or of a sweep's folder."},
     {CW_FOR_PROBE, "probe", "ENDPOINT [OPTIONS]",
      "Measure a memory peer, and check that it keeps the protocol."},
     {CW_FOR_REPLAY, "replay", "FILE [OPTIONS]",
@@ -134,6 +137,8 @@ static int carry_out(const command *chosen, cw_arguments *arguments)
     case CW_FOR_DRAM: return cw_command_dram(&arguments->options);
     case CW_FOR_SYSTEM: return cw_command_system(arguments);
     case CW_FOR_SWEEP: return cw_command_sweep(arguments);
+    case CW_FOR_REPORT:
+        return cw_command_report(arguments, &error) ? finish_output() : refuse(&error);
     case CW_FOR_PROBE: return finish_with(cw_command_probe(arguments));
     case CW_FOR_REPLAY: return finish_with(cw_command_replay(arguments));
     case CW_FOR_KEYGEN: return cw_command_keygen(arguments);

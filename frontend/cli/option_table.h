@@ -18,6 +18,7 @@ typedef enum cw_command_bit {
     CW_FOR_REPLAY = 128,
     CW_FOR_KEYGEN = 256,
     CW_FOR_SWEEP = 512,
+    CW_FOR_REPORT = 1024,
 } cw_command_bit;
 
 enum {
@@ -30,7 +31,7 @@ enum {
     CW_FOR_CLIENTS = CW_FOR_LINKS & ~CW_FOR_DRAM,
     CW_FOR_SERVERS = CW_FOR_LISTENERS | CW_FOR_REPLAY,
     CW_FOR_TOOLS = CW_FOR_SYSTEM | CW_FOR_PROBE | CW_FOR_REPLAY | CW_FOR_KEYGEN,
-    CW_FOR_ALL = CW_FOR_CONFIGURED | CW_FOR_TOOLS | CW_FOR_SWEEP,
+    CW_FOR_ALL = CW_FOR_CONFIGURED | CW_FOR_TOOLS | CW_FOR_SWEEP | CW_FOR_REPORT,
 };
 
 enum {
@@ -88,6 +89,9 @@ enum {
     X(RETRY, "retry", NULL, CW_FOR_SWEEP, 0, "also run the points again that have failed") \
     X(COLLECT, "collect", "DIR", CW_FOR_SWEEP, 0, "only write that sweep's results.csv anew") \
     X(POINT, "point", "DIR", CW_FOR_SWEEP, 0, "only run that one point, as each job does") \
+    X(PAGE, "out", "FILE.html", CW_FOR_REPORT, 0, "write the page there, and not to standard output") \
+    X(METRIC, "metric", "NAME", CW_FOR_REPORT, CW_REPEATABLE, "for a sweep, chart this total in place of the usual ones; repeatable") \
+    X(SOURCES, "sources", NULL, CW_FOR_REPORT, 0, "for a run, quote the lines of the source files that its profile names") \
     X(HELP, "help", NULL, CW_FOR_ALL, CW_REPEATABLE, "print this help") \
     X(VERSION, "version", NULL, CW_FOR_ALL, CW_REPEATABLE, "print cowarp's version")
 

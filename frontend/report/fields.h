@@ -17,17 +17,17 @@
     X("stream", cw_json_number(kernel->stream), "its stream; 0 is the default stream") \
     X("status", cw_json_text(kernel_status(kernel)), "`ok`, the GPU's status that stopped it, or `unfinished` if the run ended first")
 
-// What follows from a kernel's counters.
+// What follows from the rest. It is kept apart, so that a group of counters can be summed.
 #define CW_DERIVED_FIELDS(X) \
-    X("occupancy.theoretical", json_real(occupancy.theoretical), "the warps of `blocks_per_sm` blocks, as a share of `sm.max_warps`") \
-    X("occupancy.achieved", cw_json_if(done->occupancy_sm_cycles, json_real(occupancy.achieved)), "the mean share that was running, while an SM had any block") \
-    X("occupancy.limiter", cw_json_text(occupancy.limiter), "`grid` if there are too few blocks to fill every SM; otherwise the first of the next four that allows no more") \
-    X("occupancy.limits.warps", cw_json_number(occupancy.limits.warps), "blocks that an SM's warp slots have room for") \
-    X("occupancy.limits.registers", cw_json_number(occupancy.limits.registers), "the same for its registers") \
-    X("occupancy.limits.shared", cw_json_if(occupancy.limits.shared != UINT64_MAX, cw_json_number(occupancy.limits.shared)), "the same for its shared memory; null if a block takes none") \
-    X("occupancy.limits.blocks", cw_json_number(occupancy.limits.blocks), "the same for its block slots") \
-    X("l1.hit_rate", cw_json_ratio((double)(done->l1_accesses - done->l1_misses), done->l1_accesses, 1), "the share of `l1.accesses` that did not miss; null if there were none") \
-    X("l2.hit_rate", cw_json_ratio((double)(done->l2_accesses - done->l2_misses), done->l2_accesses, 1), "the same for L2")
+    X("analysis.occupancy.theoretical", json_real(occupancy.theoretical), "the warps of `blocks_per_sm` blocks, as a share of `sm.max_warps`") \
+    X("analysis.occupancy.achieved", cw_json_if(done->occupancy_sm_cycles, json_real(occupancy.achieved)), "the mean share that was running, while an SM had any block") \
+    X("analysis.occupancy.limiter", cw_json_text(occupancy.limiter), "`grid` if there are too few blocks to fill every SM; otherwise the first of the next four that allows no more") \
+    X("analysis.occupancy.limits.warps", cw_json_number(occupancy.limits.warps), "blocks that an SM's warp slots have room for") \
+    X("analysis.occupancy.limits.registers", cw_json_number(occupancy.limits.registers), "the same for its registers") \
+    X("analysis.occupancy.limits.shared", cw_json_if(occupancy.limits.shared != UINT64_MAX, cw_json_number(occupancy.limits.shared)), "the same for its shared memory; null if a block takes none") \
+    X("analysis.occupancy.limits.blocks", cw_json_number(occupancy.limits.blocks), "the same for its block slots") \
+    X("analysis.l1_hit_rate", cw_json_ratio((double)(done->l1_accesses - done->l1_misses), done->l1_accesses, 1), "the share of `l1.accesses` that did not miss; null if there were none") \
+    X("analysis.l2_hit_rate", cw_json_ratio((double)(done->l2_accesses - done->l2_misses), done->l2_accesses, 1), "the same for L2")
 
 #define CW_SAMPLE_FIELDS(X) \
     X("gpu", sample->gpu, "the number of its GPU") \

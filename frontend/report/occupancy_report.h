@@ -13,7 +13,9 @@ typedef struct cw_occupancy_report {
 
 cw_occupancy_report cw_occupancy_of(const cw_config *config, const cw_kernel_report *kernel);
 
-// Of the time for which an SM had a block; 0 if none had.
-double cw_achieved_occupancy(const cw_config *config, const cw_counters *counters);
+uint64_t cw_block_warps(const cw_kernel_report *kernel);
+
+// Such as "shared memory".
+const char *cw_limiter_meaning(const char *limiter);
 
 #endif

@@ -27,7 +27,7 @@ class CommandLine(harness.TestCase):
     def test_each_help_lists_the_options_of_its_command(self):
         common = {"config", "set", "help", "version"}
         model = {"memory", "threads", "stats", "max-cycles", "functional", "gpgpusim-log"}
-        model |= {"client", "timed-kernels", "warm-caches", "progress"}
+        model |= {"client", "timed-kernels", "warm-caches", "progress", "sample", "timeline"}
         self.assertEqual(self.options_of("config"), common)
         link = {"connect-timeout", "key", "record"}
         listener = link | {"listen", "allow", "insecure"}
@@ -39,6 +39,7 @@ class CommandLine(harness.TestCase):
         own = {"server-key", "requests", "patience"}
         self.assertEqual(self.options_of("probe"), common | link | own)
         self.assertEqual(self.options_of("system"), {"help", "version"})
+        self.assertEqual(self.options_of("report"), {"out", "metric", "sources", "help", "version"})
         self.assertLess({"listen", "connect", "export"}, self.options_of("replay"))
 
     def test_help_and_version_go_to_standard_output(self):
@@ -182,17 +183,22 @@ class Reports(harness.TestCase):
         return self.assert_ok(self.cowarp("run", *options, "--", harness.workload("saxpy"), 1000))
 
     def test_statistics_hold_exactly_what_the_reference_lists(self):
-        self.run_saxpy("--config", "small", "--stats", "s.json")
+        self.run_saxpy("--config", "small", "--stats", "s.json", "--sample", 1000)
         stats = self.stats("s.json")
-        self.assertEqual(list(stats), ["format", "config", "totals", "kernels", "run"])
+        first = {"format", "config", "totals", "kernels", "run"}
+        later = {"latency_bounds", "profile", "sample_cycles", "samples"}
+        self.assertEqual(set(stats), first | later)
         parts = [
             stats["totals"],
             stats["kernels"][0],
             stats["run"],
             stats["run"]["dram_channels"][0],
+            stats["samples"][0],
         ]
         tables = self.listed_statistics().items()
-        listed = [names for title, names in tables if not re.search("cpu|dram_clients", title)]
+        listed = [
+            names for title, names in tables if not re.search("cpu|dram_clients|profile", title)
+        ]
         self.assertEqual(
             {name for part in parts for name in harness.flatten(part)}, set().union(*listed)
         )

@@ -133,7 +133,7 @@ static void counters_nest_at_the_dots_and_copies_are_in_totals_only(void **state
     f->gpu.run.copies.dram_reads = 6;
     f->gpu.kernel.counters.dram_reads = 5;
     write_and_load(f);
-    assert_int_equal(json_object_size(f->stats), 5);
+    assert_int_equal(json_object_size(f->stats), 6);
     assert_entry(f, "format", "1");
     assert_entry(f, "totals.l2.misses", "9007199254740993");
     assert_entry(f, "totals.dram.reads", "0");

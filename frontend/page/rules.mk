@@ -1,0 +1,1 @@
+SOURCES += $(wildcard frontend/page/*.c)
