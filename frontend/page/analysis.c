@@ -8,6 +8,7 @@
 
 // A resource that is used so much is taken to be the bound, and so is idleness.
 #define BOUNDING_SHARE 0.6
+#define NOTABLE_SHARE 0.25
 
 double cw_achieved_occupancy(const cw_config *config, const cw_figures *done)
 {
@@ -137,7 +138,7 @@ static void explain_waiting(const cw_config *config, const cw_stored_kernel *ker
 }
 
 // It is about the cycles after the launch latency, in which a kernel could do anything.
-cw_error cw_verdict(const cw_config *config, const cw_stored_kernel *kernel)
+static cw_error find_bound(const cw_config *config, const cw_stored_kernel *kernel)
 {
     cw_figures done = kernel->figures;
     const double launching = (double)config->launch_latency * (double)kernel->launches;
@@ -162,5 +163,34 @@ cw_error cw_verdict(const cw_config *config, const cw_stored_kernel *kernel)
                      busiest->name, cw_percent(busiest->share).text);
         explain_waiting(config, kernel, &analysis, &text);
     }
+    return text;
+}
+
+// Even 16 bytes a lane fill only 16 sectors.
+static double scattered_sectors(const json_t *profile)
+{
+    const json_t *lines = json_object_get(profile, "lines");
+    double sectors = 0;
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        const json_t *line = json_array_get(lines, i);
+        if (cw_number_in(line, "sectors") > 16 * cw_number_in(line, "executions"))
+            sectors += cw_number_in(line, "sectors");
+    }
+    return sectors;
+}
+
+cw_error cw_verdict(const cw_stored_run *run, const cw_stored_kernel *kernel)
+{
+    const cw_figures *done = &kernel->figures;
+    cw_error text = find_bound(&run->config, kernel);
+    const double scattered =
+        scattered_sectors(json_object_get(run->profiles, kernel->name)) / done->l1_accesses;
+    const double conflicts = done->shared_bank_conflicts / done->shared_instructions;
+    if (scattered >= NOTABLE_SHARE)
+        cw_fail_more(&text, " Accesses that are not coalesced make %s of L1's traffic.",
+                     cw_percent(scattered).text);
+    if (conflicts >= NOTABLE_SHARE)
+        cw_fail_more(&text, " Bank conflicts add %s passes to each shared memory instruction.",
+                     cw_rounded(conflicts).text);
     return text;
 }

@@ -31,7 +31,7 @@ typedef struct cw_analysis {
 cw_analysis cw_analyse(const cw_config *config, const cw_figures *done, size_t gpu_count);
 
 // A sentence or two, by rules of thumb that docs/profiling.md gives.
-cw_error cw_verdict(const cw_config *config, const cw_stored_kernel *kernel);
+cw_error cw_verdict(const cw_stored_run *run, const cw_stored_kernel *kernel);
 
 double cw_achieved_occupancy(const cw_config *config, const cw_figures *done);
 double cw_dram_bytes(const cw_figures *done);

@@ -260,8 +260,7 @@ static void print_kernel(const comparison *of, const cw_stored_kernel *named)
         if (kernel)
             cw_html(of->to, "<p class=verdict><b>%s</b>, %s launch%s. %s</p>\n",
                     letter_of(run).text, cw_exact((double)kernel->launches).text,
-                    kernel->launches == 1 ? "" : "es",
-                    cw_verdict(&of->runs[run].config, kernel).text);
+                    kernel->launches == 1 ? "" : "es", cw_verdict(&of->runs[run], kernel).text);
     }
     print_bars(of, done, false);
     print_share_tables(of, done);

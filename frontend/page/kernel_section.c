@@ -64,12 +64,14 @@ static void print_occupancy(FILE *to, const cw_config *config, const cw_stored_k
     print_limit(to, "registers", by.registers, by.blocks, shape->blocks_per_sm);
     print_limit(to, "shared memory", by.shared, by.blocks, shape->blocks_per_sm);
     print_limit(to, "block slots", by.blocks, by.blocks, shape->blocks_per_sm);
-    cw_html(to,
-            "</table><p class=note>%s %d×%d×%d blocks of %d×%d×%d threads, with %d registers a "
-            "thread and %s bytes of shared memory.</div>\n",
-            kernel->shapes_differ ? "The longest launch has" : "It has", (int)shape->grid[0],
-            (int)shape->grid[1], (int)shape->grid[2], (int)shape->block[0], (int)shape->block[1],
-            (int)shape->block[2], (int)shape->registers, cw_exact(shape->shared_bytes).text);
+    cw_html(
+        to,
+        "</table><p class=note>%s %d×%d×%d blocks of %d×%d×%d threads, with %d registers a "
+        "thread and %s bytes of shared memory. %s of 32 lanes work in an instruction.</div>\n",
+        kernel->shapes_differ ? "The longest launch has" : "It has", (int)shape->grid[0],
+        (int)shape->grid[1], (int)shape->grid[2], (int)shape->block[0], (int)shape->block[1],
+        (int)shape->block[2], (int)shape->registers, cw_exact(shape->shared_bytes).text,
+        cw_rounded(kernel->figures.thread_instructions / kernel->figures.warp_instructions).text);
 }
 
 // `misses` is NAN for a level that is no cache.
@@ -96,13 +98,7 @@ static void print_traffic(FILE *to, const cw_config *config, const cw_figures *d
     print_level(to, "DRAM writes", done->dram_writes, NAN, seconds);
     print_level(to, "host memory", done->host_reads + done->host_writes, NAN, seconds);
     print_level(to, "other GPUs", done->nvlink_reads + done->nvlink_writes, NAN, seconds);
-    cw_html(to, "</table>\n");
-    if (done->shared_instructions > 0)
-        cw_html(to, "<p class=note>%s shared memory instructions, with %s bank conflicts.",
-                cw_rounded(done->shared_instructions).text,
-                cw_rounded(done->shared_bank_conflicts).text);
-    cw_html(to, "<p class=note>%s of 32 lanes were at work in an instruction.</div>\n",
-            cw_rounded(done->thread_instructions / done->warp_instructions).text);
+    cw_html(to, "</table></div>\n");
 }
 
 static void print_histogram(FILE *to, const char *title, const char *what, const double *counts)
@@ -139,16 +135,17 @@ void cw_print_kernel(FILE *to, const cw_stored_run *run, size_t index, bool quot
             "launch%s\n<p class=verdict>%s</p>\n<div class=grid>\n",
             (int)index + 1, kernel->label, kernel->name, cw_exact(kernel->figures.cycles).text,
             cw_exact((double)kernel->launches).text, kernel->launches == 1 ? "" : "es",
-            cw_verdict(config, kernel).text);
+            cw_verdict(run, kernel).text);
     print_shares(to, "Issue slots", analysis.slots, CW_SLOT_USE_COUNT);
     print_shares(to, "Use, against the peak", analysis.resources, CW_RESOURCE_COUNT);
     print_occupancy(to, config, kernel);
+    cw_html(to, "</div>\n");
+    cw_print_profile(to, json_object_get(run->profiles, kernel->name), quotes_sources);
+    cw_html(to, "<div class=grid>\n");
     print_traffic(to, config, &kernel->figures);
     print_histogram(to, "Latency of loads", "loads", kernel->latencies[CW_LATENCY_LOAD]);
     print_histogram(to, "Latency beyond L1", "requests", kernel->latencies[CW_LATENCY_XBAR]);
     print_histogram(to, "Latency beyond L2", "reads", kernel->latencies[CW_LATENCY_DRAM]);
     cw_print_launch_cycles(to, kernel);
-    cw_html(to, "</div>\n");
-    cw_print_profile(to, json_object_get(run->profiles, kernel->name), quotes_sources);
-    cw_html(to, "</section>\n");
+    cw_html(to, "</div></section>\n");
 }

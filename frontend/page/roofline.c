@@ -62,10 +62,9 @@ static void draw_roofs(const cw_plot *plot, const roofline *chart, const cw_peak
         cw_error tip;
         cw_fail(&tip, "%s %sB/s", slopes[i].name, cw_rounded(rate).text);
         cw_plot_line(plot, ends, 2, CW_GREY, tip.text);
-        // Below and right of the lower roof, and above the other.
-        const double middle = sqrt(from * top / rate);
-        cw_plot_label(plot, i ? (cw_xy){top / rate, top} : (cw_xy){middle, middle * rate / 1.6}, !i,
-                      tip.text);
+        // L2's is above its top, and DRAM's below its foot.
+        const cw_xy foot = {from * 1.5, fmax(from * rate / 1.3, plot->y.least)};
+        cw_plot_label(plot, i ? ends[1] : foot, !i, tip.text);
     }
     for (const ceiling *roof = chart->ceilings; roof < chart->ceilings + chart->ceiling_count;
          roof++) {

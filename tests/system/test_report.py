@@ -80,6 +80,8 @@ class OfRuns(Pages):
         self.assertNotIn("near * far", self.page("s.json"))
         for width in 1280, 500:
             seen = self.draw(self.page("s.json", "--sources"), width)
+        self.assertIn("not coalesced make 80.0% of L1's traffic", seen["text"])
+        self.assertIn("Bank conflicts add 31 passes", seen["text"])
         self.assertIn("words[32 * lane] = near * far;", seen["text"])
         marks = {chart["title"]: chart["marks"] for chart in seen["charts"]}
         self.assertLess({"Floating point", "Latency of loads", "DRAM traffic"}, set(marks))
