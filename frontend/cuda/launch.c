@@ -43,13 +43,7 @@ static void set_window(cw_host_command *launch, cw_access_policy window)
 }
 
 cw_result cw_kernel_launch(cw_context *context, const void *key, cw_launch_shape shape,
-                           void *const *arguments)
-{
-    return cw_kernel_launch_as(context, key, shape, arguments, (cw_launch_manner){0});
-}
-
-cw_result cw_kernel_launch_as(cw_context *context, const void *key, cw_launch_shape shape,
-                              void *const *arguments, cw_launch_manner manner)
+                           void *const *arguments, cw_launch_manner manner)
 {
     static atomic_bool said;
     if (cw_is_capturing(context, shape.stream))

@@ -40,9 +40,7 @@ enum {
 
 // arguments[i] points to the value of parameter i.
 cw_result cw_kernel_launch(cw_context *context, const void *key, cw_launch_shape shape,
-                           void *const *arguments);
-cw_result cw_kernel_launch_as(cw_context *context, const void *key, cw_launch_shape shape,
-                              void *const *arguments, cw_launch_manner manner);
+                           void *const *arguments, cw_launch_manner manner);
 
 // `bytes` may be NULL.
 cw_result cw_kernel_parameter(cw_context *context, const void *key, size_t index, size_t *offset,

@@ -237,7 +237,7 @@ cw_result cw_kernel_launch_with(cw_context *context, const void *key, cw_launch_
     for (size_t i = 0; i < count && !result; i++)
         result = take_setting(context, &settings[i], &manner);
     if (!result)
-        result = cw_kernel_launch_as(context, key, shape, arguments, manner);
+        result = cw_kernel_launch(context, key, shape, arguments, manner);
     // Such an event may fire before the kernel ends, but need not.
     for (size_t i = 0; i < count && !result; i++)
         if (names_event(&settings[i]))

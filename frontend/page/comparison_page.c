@@ -190,9 +190,8 @@ static json_t *gather_lines(const comparison *of, const char *name)
         for (size_t i = 0; i < json_array_size(its); i++) {
             const json_t *line = json_array_get(its, i), *pc = json_object_get(line, "pc");
             cw_error key;
-            cw_fail(&key, pc ? "0x%04llx: %.1000s" : "%lld: %.1000s",
-                    json_integer_value(pc ? pc : json_object_get(line, "line")),
-                    cw_text_in(line, "text"));
+            cw_fail(&key, pc ? "0x%04x: %.1000s" : "%u: %.1000s",
+                    cw_word_in(line, pc ? "pc" : "line"), cw_text_in(line, "text"));
             if (!run)
                 json_object_set_new_nocheck(lines, key.text, json_array());
             json_t *slots = json_object_get(lines, key.text);

@@ -36,7 +36,7 @@ static void print_place(FILE *to, const json_t *place)
 {
     const char *file = cw_text_in(place, "file"), *slash = strrchr(file, '/');
     cw_html(to, "<span title=\"%s\">%s:%d</span>", file, slash ? slash + 1 : file,
-            (int)json_integer_value(json_object_get(place, "line")));
+            (int)cw_word_in(place, "line"));
 }
 
 // Nothing if the file is not there to be read.
@@ -48,8 +48,7 @@ static void print_source_text(FILE *to, const json_t *place)
                      ? cw_long_text_file_read(path, "source file", MOST_SOURCE_MIB, &(cw_error){0})
                      : NULL;
     char *line = text;
-    for (json_int_t left = json_integer_value(json_object_get(place, "line")); line && left > 1;
-         left--)
+    for (uint32_t left = cw_word_in(place, "line"); line && left > 1; left--)
         line = (line = strchr(line, '\n')) ? line + 1 : NULL;
     if (line) {
         line += strspn(line, " \t");
@@ -68,10 +67,10 @@ static void print_origin(const listing *list, const json_t *line)
     if (list->of_source)
         print_place(to, line);
     else if (pc)
-        (void)fprintf(to, "0x%04llx", json_integer_value(pc));
+        (void)fprintf(to, "0x%04x", cw_word_in(line, "pc"));
     else
         cw_html(to, "<span title=\"%s\">%d</span>", cw_text_in(line, "file"),
-                (int)json_integer_value(json_object_get(line, "line")));
+                (int)cw_word_in(line, "line"));
     cw_html(to, "<td class=text>");
     if (!list->of_source)
         cw_html(to, "<code>%s</code> ", cw_text_in(line, "text"));

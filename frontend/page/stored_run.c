@@ -57,12 +57,17 @@ static uint32_t word_of(const json_t *value)
     return is_count(value) ? (uint32_t)fmin(json_number_value(value), UINT32_MAX) : 0;
 }
 
+uint32_t cw_word_in(const json_t *root, const char *name)
+{
+    return word_of(json_object_get(root, name));
+}
+
 static cw_kernel_report shape_of(const json_t *launch)
 {
     cw_kernel_report shape = {
-        .registers = word_of(json_object_get(launch, "registers")),
-        .shared_bytes = word_of(json_object_get(launch, "shared_bytes")),
-        .blocks_per_sm = word_of(json_object_get(launch, "blocks_per_sm")),
+        .registers = cw_word_in(launch, "registers"),
+        .shared_bytes = cw_word_in(launch, "shared_bytes"),
+        .blocks_per_sm = cw_word_in(launch, "blocks_per_sm"),
         .counters.cycles = (uint64_t)cw_number_in(launch, "cycles"),
     };
     for (size_t i = 0; i < CW_COUNT_OF(shape.grid); i++) {
@@ -165,7 +170,7 @@ static bool take_sample(void *context, json_t *sample)
                             sizeof *run->samples))
         return cw_fail(from->walk.error, "out of memory");
     run->samples[run->sample_count++] = (cw_stored_sample){
-        .gpu = word_of(json_object_get(sample, "gpu")),
+        .gpu = cw_word_in(sample, "gpu"),
         .cycles = done.cycles,
         .issued = done.issued_instructions,
         .warps = cw_number_in(sample, "resident_warps"),

@@ -59,6 +59,7 @@ const cw_stored_kernel *cw_stored_kernel_named(const cw_stored_run *run, const c
 
 // Of an entry of the file: "" if it is not text, and NAN if it is not a number.
 const char *cw_text_in(const json_t *root, const char *dotted_name);
+uint32_t cw_word_in(const json_t *root, const char *name); // 0 if it is no count
 double cw_number_in(const json_t *root, const char *dotted_name);
 
 #endif

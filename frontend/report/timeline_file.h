@@ -1,4 +1,4 @@
-// The file of --timeline, in the Trace Event format that Perfetto and chrome://tracing open.
+// The file of --timeline, in the Trace Event format that Perfetto opens.
 #ifndef CW_TIMELINE_FILE_H
 #define CW_TIMELINE_FILE_H
 

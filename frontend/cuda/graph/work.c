@@ -155,7 +155,7 @@ static cw_result start_kernel(cw_context *context, const cw_kernel_work *kernel,
                                .urgency = cw_priority_urgency(kernel->attributes.priority),
                                .has_window = true,
                                .window = kernel->attributes.access_policy};
-    return cw_kernel_launch_as(context, kernel->key, shape, kernel->arguments, manner);
+    return cw_kernel_launch(context, kernel->key, shape, kernel->arguments, manner);
 }
 
 uint32_t cw_work_gpu(const cw_context *context, const cw_work *work, uint32_t otherwise)
