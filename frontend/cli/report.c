@@ -19,8 +19,6 @@ static size_t list_values(const cw_command_line *given, cw_option_id id, const c
 
 static bool write_page(const cw_page_request *request, const char *path, cw_error *error)
 {
-    if (!request->path_count)
-        return cw_fail(error, "the statistics are missing: cowarp report STATS... [--out FILE]");
     if (!path || strcmp(path, "-") == 0)
         return cw_page_print(request, stdout, error);
     for (size_t i = 0; i < request->path_count; i++)

@@ -37,6 +37,8 @@ static bool read_run(cw_stored_run *run, const char *path, cw_error *error)
 static bool print_runs(const cw_page_request *request, FILE *to, cw_error *error)
 {
     const size_t count = request->path_count;
+    if (!count)
+        return cw_fail(error, "the statistics are missing: cowarp report STATS... [--out FILE]");
     if (request->metric_count)
         return cw_fail(error, "--metric does nothing but for a sweep's folder");
     if (count > CW_MOST_COMPARED_RUNS)

@@ -98,15 +98,19 @@ const cw_stored_kernel *cw_stored_kernel_named(const cw_stored_run *run, const c
 // NULL if there is no memory.
 static cw_stored_kernel *find_or_add_kernel(cw_stored_run *run, const char *name)
 {
-    if (!cw_stored_kernel_named(run, name) &&
-        cw_array_make_room(&run->kernels, &run->kernel_capacity, run->kernel_count,
-                           sizeof *run->kernels)) {
-        cw_stored_kernel *added = &run->kernels[run->kernel_count];
-        *added = (cw_stored_kernel){.name = strdup(name)};
-        if (added->name)
-            json_object_set_new(run->places, name, cw_json_number(run->kernel_count++));
+    const json_t *place = json_object_get(run->places, name);
+    if (place)
+        return &run->kernels[json_integer_value(place)];
+    char *copy = strdup(name);
+    if (!copy ||
+        !cw_array_make_room(&run->kernels, &run->kernel_capacity, run->kernel_count,
+                            sizeof *run->kernels) ||
+        json_object_set_new(run->places, name, cw_json_number(run->kernel_count)) != 0) {
+        free(copy);
+        return NULL;
     }
-    return (cw_stored_kernel *)cw_stored_kernel_named(run, name);
+    run->kernels[run->kernel_count] = (cw_stored_kernel){.name = copy};
+    return &run->kernels[run->kernel_count++];
 }
 
 // What kernels that were not timed have counted is dropped as soon as one is.
