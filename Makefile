@@ -41,7 +41,7 @@ announce = @printf '  %-6s %s\n' $1 $(or $2,$@) && mkdir -p $(@D)
 
 COWARP := $(BUILD)/bin/cowarp
 SOURCES := $(wildcard gpu_model/*.c gpu_model/*/*.c bridge/*.c) \
-           $(wildcard $(patsubst %,frontend/%/*.c,ptx config report sim))
+           $(wildcard $(patsubst %,frontend/%/*.c,base ptx config report sim))
 include $(wildcard */rules.mk */*/rules.mk frontend/cuda/graph/rules.mk)
 
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
@@ -114,7 +114,7 @@ bench: all $(BENCH_TOOLS)
 	PYTHONPATH=tests/system $(PYTHON) tests/bench/links.py
 	PYTHONPATH=tests/system $(PYTHON) tests/bench/scale.py
 
-# Each page is written by hand down to its comment line, and generated below it.
+# Each page is prose down to its comment line, and generated below it.
 rewrite_page = { sed '/^<!-- /q' $1 && echo && $(COWARP) config $2; } > $(BUILD)/page.md && \
                cp $(BUILD)/page.md $1
 docs: $(COWARP)

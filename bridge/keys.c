@@ -2,7 +2,7 @@
 
 #include "bridge/text_file.h"
 #include "bridge/zmq_library.h"
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -5,7 +5,7 @@
 #include "gpu_model/host_port.h"
 #include "gpu_model/memory_port.h"
 
-enum { CW_PROTOCOL_VERSION = 1, CW_MAX_CLIENTS = 64, CW_CLIENT_NAME_BYTES = 32 };
+enum { CW_PROTOCOL_VERSION = 1, CW_MAX_CLIENTS = 64 };
 
 // Stamps are below this, about 13 days, so that sums of times cannot overflow.
 #define CW_STAMP_LIMIT (1ULL << 60)

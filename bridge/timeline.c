@@ -1,6 +1,6 @@
 #include "bridge/timeline.h"
 
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 enum { SENDER_SHIFT = 32 };
 

@@ -13,8 +13,8 @@
 #define CW_GIB (1ULL << 30)
 
 // X(field, key, kind, least, most, meaning). Every such field is a uint64_t. Kinds: COUNT, BYTES,
-// CYCLES (of the core clock, or of dram.clock under `dram.`), TIME (ps), FREQUENCY (kHz),
-// BANDWIDTH (bytes a second) and SWITCH (0 or 1).
+// CYCLES (of the core clock, but of their own under `dram.` and `cpu.`), TIME (ps), FREQUENCY
+// (kHz), BANDWIDTH (bytes a second) and SWITCH (0 or 1).
 // clang-format off
 #define CW_CONFIG_TRACE_GROUP(X, NAME, name, unit, covers) \
     X(trace_##name##_latency, "trace." #name "_latency", CYCLES, 0, 100000, "traced " covers ", to a dependent instruction; 0 for each one's class's") \
@@ -265,7 +265,7 @@ typedef struct cw_config {
     uint64_t dram_bank_mask, dram_row_mask;
 } cw_config;
 
-// Turns off what v100 has come to model since configurations were first stored.
+// Turns off the mechanisms that GPGPU-Sim's files, and older ones of cowarp's, have no keys for.
 static inline void cw_config_make_former(cw_config *config)
 {
     config->control_guard_latency = config->control_branch_hold = 0;

@@ -148,6 +148,12 @@ static inline bool cw_is_about_mappings(uint32_t kind)
            kind == CW_COMMAND_RECLAIM;
 }
 
+// Whether such a command may use host memory that is mapped or managed.
+static inline bool cw_uses_pages(uint32_t kind)
+{
+    return kind == CW_COMMAND_LAUNCH || kind == CW_COMMAND_MIGRATE;
+}
+
 // A reply has the id of the notice that asked for it, and gets no ANSWER.
 static inline bool cw_is_reply(uint32_t kind)
 {

@@ -29,4 +29,7 @@ typedef struct cw_memory_response {
     uint32_t channel;
 } cw_memory_response;
 
+// Of one of the simulators that share a memory.
+enum { CW_CLIENT_NAME_BYTES = 32 };
+
 #endif

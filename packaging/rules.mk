@@ -1,5 +1,5 @@
 # What `make install` adds under share/, and the two forms of a release.
-VERSION := $(shell sed -n 's/^.define CW_VERSION "\(.*\)"/\1/p' frontend/sim/options.h)
+VERSION := $(shell sed -n 's/^.define CW_VERSION "\(.*\)"/\1/p' frontend/config/options.h)
 SHARE = $(DESTINATION)/share
 PACKAGE_ROOT = $(abspath $(BUILD))/package
 

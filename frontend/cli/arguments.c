@@ -1,10 +1,10 @@
 #include "frontend/cli/arguments.h"
 
+#include "frontend/base/say.h"
 #include "frontend/cli/config.h"
 #include "frontend/config/config_file.h"
 #include "frontend/config/units.h"
 #include "frontend/peer/peer.h"
-#include "frontend/report/say.h"
 #include "frontend/sim/configure.h"
 
 #include <string.h>

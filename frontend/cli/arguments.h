@@ -4,7 +4,7 @@
 
 #include "frontend/cli/command_line.h"
 #include "frontend/config/builder.h"
-#include "frontend/sim/options.h"
+#include "frontend/config/options.h"
 
 typedef struct cw_arguments {
     bool wants_help, wants_version; // with either, nothing else is filled in

@@ -2,7 +2,7 @@
 #ifndef CW_COMMANDS_H
 #define CW_COMMANDS_H
 
-#include "frontend/sim/options.h"
+#include "frontend/config/options.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 // `cowarp serve`, `dram` and `trace`: the commands that simulate in cowarp's own process.
+#include "frontend/base/say.h"
+#include "frontend/base/signals.h"
 #include "frontend/cli/commands.h"
-#include "frontend/cuda/signals.h"
-#include "frontend/report/say.h"
 #include "frontend/sim/servers.h"
 #include "frontend/trace/traces.h"
 

@@ -1,4 +1,5 @@
 // The cowarp program: chooses the command, and turns a refusal into a message and exit status.
+#include "frontend/base/say.h"
 #include "frontend/cli/arguments.h"
 #include "frontend/cli/commands.h"
 #include "frontend/cli/config.h"
@@ -6,7 +7,6 @@
 #include "frontend/cli/sweep.h"
 #include "frontend/cli/tools.h"
 #include "frontend/config/words.h"
-#include "frontend/report/say.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #include "frontend/cli/preload.h"
 #include "frontend/cuda/run_record.h"
 #include "frontend/sim/mailbox.h"
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #include <dlfcn.h>
 #include <elf.h>

@@ -1,7 +1,7 @@
 #include "frontend/cli/report.h"
 
+#include "frontend/base/output_file.h"
 #include "frontend/page/page.h"
-#include "frontend/report/output_file.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,12 +1,12 @@
 // `cowarp run`. The simulation happens inside the program, in the preloaded CUDA library. This
 // process outlives it, so that statistics are written and peers are let go however it ends.
+#include "frontend/base/programs.h"
+#include "frontend/base/signals.h"
 #include "frontend/cli/child.h"
 #include "frontend/cli/commands.h"
 #include "frontend/cli/preload.h"
 #include "frontend/cli/qemu.h"
-#include "frontend/cuda/signals.h"
 #include "frontend/sim/device.h"
-#include "frontend/system/programs.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "frontend/cli/sweep.h"
 
+#include "frontend/base/say.h"
+#include "frontend/base/signals.h"
 #include "frontend/cli/commands.h"
-#include "frontend/cuda/signals.h"
-#include "frontend/report/say.h"
 #include "frontend/sweep/sweep.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "frontend/cli/tools.h"
 
+#include "frontend/base/say.h"
+#include "frontend/base/signals.h"
 #include "frontend/cli/commands.h"
 #include "frontend/config/units.h"
-#include "frontend/cuda/signals.h"
-#include "frontend/report/say.h"
 #include "frontend/sim/links.h"
 #include "frontend/system/system.h"
 #include "frontend/tools/export.h"

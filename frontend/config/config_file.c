@@ -70,21 +70,39 @@ static int on_setting(void *context, const char *section, const char *name, cons
     return 1; // so that what inih reports is always its own finding
 }
 
-// A file with as many keys as `cowarp config show` first wrote describes a whole GPU. Those that it
-// lacks came later, and take the values with which they do nothing.
+static bool is_a_number(const cw_key *key)
+{
+    return key->form == CW_KEY_NUMBER || key->form == CW_KEY_CHOICE;
+}
+
+// Whether it has as many keys as any `cowarp config show` writes, and none of those that
+// cw_config_make_former sets.
+static bool is_former_whole_gpu(const reader *from)
+{
+    enum { LEAST_KEY_COUNT = 167 };
+    cw_config marked;
+    memset(&marked, UINT8_MAX, sizeof marked);
+    cw_config_make_former(&marked);
+    size_t count = 0;
+    for (size_t i = 0; i < CW_KEY_COUNT; i++) {
+        const cw_key *key = &from->keys.at[i];
+        if (from->line_of_key[i] && is_a_number(key) && cw_key_number(key, &marked) != UINT64_MAX)
+            return false;
+        count += from->line_of_key[i] != 0;
+    }
+    return count >= LEAST_KEY_COUNT;
+}
+
+// Such a file was stored without the mechanisms that it does not name, so they stay off.
 static void keep_former_meaning(reader *from)
 {
-    enum { FIRST_KEY_COUNT = 167 };
-    size_t count = 0;
-    for (size_t i = 0; i < CW_KEY_COUNT; i++)
-        count += from->line_of_key[i] != 0;
-    if (count < FIRST_KEY_COUNT)
+    if (!is_former_whole_gpu(from))
         return;
     cw_config former = from->config;
     cw_config_make_former(&former);
     for (size_t i = 0; i < CW_KEY_COUNT; i++) {
         const cw_key *key = &from->keys.at[i];
-        if (!from->line_of_key[i] && (key->form == CW_KEY_NUMBER || key->form == CW_KEY_CHOICE))
+        if (!from->line_of_key[i] && is_a_number(key))
             *(uint64_t *)((char *)&from->config + key->offset) = cw_key_number(key, &former);
     }
 }

@@ -1,6 +1,6 @@
 #include "frontend/cpu/core.h"
 
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 bool cw_cpu_core_start(cw_cpu_core *core, const cw_config *config)
 {

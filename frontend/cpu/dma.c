@@ -1,7 +1,5 @@
 #include "frontend/cpu/dma.h"
 
-#include "frontend/cuda/queue.h"
-
 #include <inttypes.h>
 
 void cw_dma_start(cw_dma *dma, const cw_host_memory *memory)

@@ -1,8 +1,8 @@
 #include "frontend/cpu/machine.h"
 
+#include "frontend/base/say.h"
 #include "frontend/cpu/mail.h"
 #include "frontend/report/report.h"
-#include "frontend/report/say.h"
 
 enum {
     LEAD_PS = 100000000,      // a deadlock is looked for so often

@@ -1,6 +1,6 @@
 #include "frontend/cpu/mail.h"
 
-#include "frontend/cuda/signals.h"
+#include "frontend/base/signals.h"
 
 #include <inttypes.h>
 #include <signal.h>

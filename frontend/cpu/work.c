@@ -1,7 +1,5 @@
 #include "frontend/cpu/work.h"
 
-#include "frontend/cuda/queue.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef CW_CPU_WORK_H
 #define CW_CPU_WORK_H
 
-#include "frontend/sim/index.h"
+#include "frontend/base/index.h"
 #include "frontend/sim/mailbox.h"
 #include "gpu_model/error.h"
 

@@ -3,9 +3,9 @@
 #ifndef CW_CONTEXT_H
 #define CW_CONTEXT_H
 
+#include "frontend/base/index.h"
 #include "frontend/cuda/graph/state.h"
 #include "frontend/cuda/queue.h"
-#include "frontend/sim/index.h"
 
 // In CUDA's numbering.
 typedef enum cw_limit {

@@ -81,6 +81,15 @@ cw_result cw_kernel_launch(cw_context *context, const void *key, cw_launch_shape
     return manner.cooperative && result == CW_CUDA_NO_RESOURCES ? CW_CUDA_GRID_TOO_LARGE : result;
 }
 
+cw_result cw_kernel_name(cw_context *context, const char **name, const void *key)
+{
+    cw_code_entry *kernel;
+    cw_result result = name ? cw_kernel_find(context, key, &kernel) : CW_CUDA_INVALID_VALUE;
+    if (!result)
+        *name = kernel->name;
+    return result;
+}
+
 cw_result cw_kernel_parameter(cw_context *context, const void *key, size_t index, size_t *offset,
                               size_t *bytes)
 {

@@ -42,6 +42,8 @@ enum {
 cw_result cw_kernel_launch(cw_context *context, const void *key, cw_launch_shape shape,
                            void *const *arguments, cw_launch_manner manner);
 
+cw_result cw_kernel_name(cw_context *context, const char **name, const void *key);
+
 // `bytes` may be NULL.
 cw_result cw_kernel_parameter(cw_context *context, const void *key, size_t index, size_t *offset,
                               size_t *bytes);

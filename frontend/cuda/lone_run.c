@@ -1,6 +1,6 @@
 #include "frontend/cuda/lone_run.h"
 
-#include "frontend/report/say.h"
+#include "frontend/base/say.h"
 #include "frontend/sim/configure.h"
 
 #include <stdlib.h>

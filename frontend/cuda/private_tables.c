@@ -1,8 +1,8 @@
 #include "frontend/cuda/private_tables.h"
 
+#include "frontend/base/say.h"
 #include "frontend/cuda/linkage.h"
 #include "frontend/cuda/process.h"
-#include "frontend/report/say.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>

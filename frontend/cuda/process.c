@@ -1,15 +1,13 @@
 #include "frontend/cuda/process.h"
 
+#include "frontend/base/signals.h"
+#include "frontend/base/thread_settings.h"
 #include "frontend/cuda/background.h"
 #include "frontend/cuda/clean_heap.h"
 #include "frontend/cuda/lone_run.h"
-#include "frontend/cuda/signals.h"
 #include "frontend/cuda/turns.h"
 #include "frontend/sim/guest.h"
 
-#include <errno.h>
-#include <fenv.h>
-#include <locale.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -28,16 +26,9 @@ enum {
 
 typedef enum phase { UNOPENED, OPEN, CLOSED } phase;
 
-// What a thread of the program may have set, and the simulator must neither feel nor change.
-typedef struct thread_settings {
-    fenv_t floating_point;
-    locale_t locale;
-    int error_number;
-} thread_settings;
-
 static struct {
     cw_turns lock; // over all but the atomics
-    thread_settings holders_settings;
+    cw_thread_settings holders_settings;
     cw_context context;
     cw_run run;
     phase phase;
@@ -66,19 +57,12 @@ static void lock(void)
 {
     cw_turns_take(&process.lock);
     holds_lock = true;
-    thread_settings *saved = &process.holders_settings;
-    saved->error_number = errno;
-    saved->locale = uselocale(newlocale(LC_ALL_MASK, "C", NULL)); // glibc allocates nothing for it
-    (void)fegetenv(&saved->floating_point);
-    (void)fesetenv(FE_DFL_ENV);
+    process.holders_settings = cw_thread_settings_take();
 }
 
 static void unlock(void)
 {
-    const thread_settings *saved = &process.holders_settings;
-    (void)fesetenv(&saved->floating_point);
-    uselocale(saved->locale);
-    errno = saved->error_number;
+    cw_thread_settings_restore(&process.holders_settings);
     holds_lock = false;
     cw_turns_give(&process.lock);
 }

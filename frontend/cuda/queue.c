@@ -1,9 +1,9 @@
 #include "frontend/cuda/queue.h"
 
+#include "frontend/base/say.h"
 #include "frontend/cuda/background.h"
 #include "frontend/cuda/queue_sharing.h"
 #include "frontend/cuda/queue_state.h"
-#include "frontend/report/say.h"
 
 #include <stdlib.h>
 #include <string.h>

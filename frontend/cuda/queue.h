@@ -81,12 +81,6 @@ cw_result cw_queue_call(cw_queue *queue, cw_host_command command);
 void cw_queue_begin_batch(cw_queue *queue);
 cw_result cw_queue_end_batch(cw_queue *queue);
 
-// Whether such a command may use host memory that is mapped or managed.
-static inline bool cw_uses_pages(uint32_t kind)
-{
-    return kind == CW_COMMAND_LAUNCH || kind == CW_COMMAND_MIGRATE;
-}
-
 // Whether unfinished work could show itself to a program that makes no call.
 static inline bool cw_queue_may_show(const cw_queue *queue)
 {

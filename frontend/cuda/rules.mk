@@ -6,14 +6,14 @@ CUDART_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard frontend/cuda/runti
 CUDART_EXPORTS := frontend/cuda/runtime/exports.map
 DRIVER := $(BUILD)/lib/cowarp/libcuda.so.1
 DRIVER_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard frontend/cuda/driver/*.c) \
-                                                  frontend/report/say.c gpu_model/error.c)
+                                                  frontend/base/say.c gpu_model/error.c)
 CUDART12 := $(BUILD)/lib/cowarp/libcudart.so.12
 CUDART12_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard frontend/cuda/runtime12/*.c))
 CUDART12_EXPORTS := frontend/cuda/runtime12/exports.map
 REDIRECT := $(BUILD)/lib/cowarp/libcowarp-redirect.so
 PRODUCTS += $(REDIRECT) $(CUDART) $(CUDART12) $(DRIVER) $(basename $(DRIVER))
 
-CUDA_CORE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard frontend/cuda/*.c) frontend/sim/index.c)
+CUDA_CORE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard frontend/cuda/*.c) frontend/base/index.c)
 $(CUDA_CORE_OBJECTS): frontend/cuda/rules.mk
 $(CUDA_CORE_OBJECTS): private ALL_CFLAGS += -fvisibility=default -fno-semantic-interposition
 

@@ -1,6 +1,6 @@
 #include "frontend/cuda/run_record.h"
 
-#include "frontend/report/say.h"
+#include "frontend/base/say.h"
 
 #include <errno.h>
 #include <fcntl.h>

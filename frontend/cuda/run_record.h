@@ -3,8 +3,8 @@
 #ifndef CW_RUN_RECORD_H
 #define CW_RUN_RECORD_H
 
-#include "frontend/report/ending.h"
-#include "frontend/sim/options.h"
+#include "frontend/base/ending.h"
+#include "frontend/config/options.h"
 
 #include <limits.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 #include "frontend/cuda/sharing.h"
 
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #include <inttypes.h>
 

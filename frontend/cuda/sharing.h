@@ -5,7 +5,7 @@
 #ifndef CW_SHARING_H
 #define CW_SHARING_H
 
-#include "frontend/sim/index.h"
+#include "frontend/base/index.h"
 #include "gpu_model/error.h"
 #include "gpu_model/host_access.h"
 #include "gpu_model/host_port.h"

@@ -1,6 +1,6 @@
 #include "frontend/cuda/unsupported.h"
 
-#include "frontend/report/say.h"
+#include "frontend/base/say.h"
 
 cw_result cw_unsupported(const char *feature, atomic_bool *said)
 {

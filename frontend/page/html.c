@@ -1,7 +1,7 @@
 #include "frontend/page/html.h"
 
+#include "frontend/config/options.h"
 #include "frontend/report/json_file.h"
-#include "frontend/sim/options.h"
 
 #include <math.h>
 #include <stdarg.h>

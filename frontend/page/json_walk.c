@@ -14,7 +14,7 @@ bool cw_json_walk_fail(const cw_json_walk *walk, const char *format, ...)
     cw_error cause;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(cause.text, sizeof cause.text, format, arguments);
+    cw_vfail(&cause, format, arguments);
     va_end(arguments);
     return cw_fail(walk->error, "%.1000s:%zu: %.1000s", walk->path, line, cause.text);
 }

@@ -5,7 +5,7 @@
 #include "frontend/page/stored_config.h"
 #include "frontend/report/json_file.h"
 #include "frontend/report/plain_name.h"
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #include <math.h>
 

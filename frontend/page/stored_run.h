@@ -2,7 +2,7 @@
 #ifndef CW_STORED_RUN_H
 #define CW_STORED_RUN_H
 
-#include "frontend/system/programs.h"
+#include "frontend/base/programs.h"
 #include "gpu_model/gpu.h"
 
 #include <jansson.h>

@@ -41,7 +41,7 @@ bool cw_peer_fail(cw_peer *peer, const char *format, ...)
     peer->failed = true;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(peer->error.text, sizeof peer->error.text, format, arguments);
+    cw_vfail(&peer->error, format, arguments);
     va_end(arguments);
     return false;
 }

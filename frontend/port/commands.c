@@ -197,13 +197,13 @@ const cw_port_result *cw_port_wait(cw_port *port, uint64_t id)
     port->awaited.letter = NULL;
     if (cw_port_is_at_top(port, "cw_port_wait") && cw_port_is_ready(port, "cw_port_wait")) {
         cw_error error;
-        const cw_thread_settings saved = cw_port_enter();
+        const cw_thread_settings saved = cw_thread_settings_take();
         port->is_running = true;
         port->awaited_id = id;
         const bool found = await_result(port, &error);
         port->awaited_id = 0;
         port->is_running = false;
-        cw_port_leave(&saved);
+        cw_thread_settings_restore(&saved);
         port->now_ps = port->card->now_ps;
         cw_port_check(port, found, &error);
     }

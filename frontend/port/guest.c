@@ -77,11 +77,11 @@ bool cw_port_ring(cw_port *port, uint64_t mailbox, unsigned threads)
     if (!cw_port_is_at_top(port, "cw_port_ring"))
         return false;
     cw_error error;
-    const cw_thread_settings saved = cw_port_enter();
+    const cw_thread_settings saved = cw_thread_settings_take();
     port->has_guest = port->is_running = true;
     const bool rung = ring(port, mailbox, threads, &error);
     port->is_running = false;
-    cw_port_leave(&saved);
+    cw_thread_settings_restore(&saved);
     return rung || cw_port_check(port, false, &error);
 }
 

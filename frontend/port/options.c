@@ -124,7 +124,7 @@ __attribute__((format(printf, 1, 2))) static void warn(const char *format, ...)
     cw_error warning;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(warning.text, sizeof warning.text, format, arguments);
+    cw_vfail(&warning, format, arguments);
     va_end(arguments);
     cw_port_say(configured, warning.text);
 }

@@ -25,7 +25,7 @@ bool cw_port_fail(cw_port *port, const char *format, ...)
     port->failed = true;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(port->error.text, sizeof port->error.text, format, arguments);
+    cw_vfail(&port->error, format, arguments);
     va_end(arguments);
     return false;
 }
@@ -65,21 +65,6 @@ bool cw_port_copy_sized(cw_port *port, void *to, size_t known_size, const void *
     if (from)
         memcpy(to, from, size);
     return !port->failed;
-}
-
-cw_thread_settings cw_port_enter(void)
-{
-    // glibc allocates nothing for this locale.
-    cw_thread_settings saved = {.locale = uselocale(newlocale(LC_ALL_MASK, "C", NULL))};
-    (void)fegetenv(&saved.floating_point);
-    (void)fesetenv(FE_DFL_ENV);
-    return saved;
-}
-
-void cw_port_leave(const cw_thread_settings *saved)
-{
-    (void)fesetenv(&saved->floating_point);
-    uselocale(saved->locale);
 }
 
 void cw_port_say(cw_port *port, const char *text)
@@ -127,10 +112,10 @@ bool cw_port_open_sized(cw_port *port, const cw_port_host *host, size_t size)
                                             .poke = port->host.poke ? pass_poke : NULL},
                                  .interrupt = &port->interrupt};
     cw_error error;
-    const cw_thread_settings saved = cw_port_enter();
+    const cw_thread_settings saved = cw_thread_settings_take();
     if (cw_port_configure(port, &error) && (port->card = cw_card_open(&setup, &error)))
         port->phase = CW_PORT_OPEN;
-    cw_port_leave(&saved);
+    cw_thread_settings_restore(&saved);
     return cw_port_check(port, port->card, &error);
 }
 
@@ -150,9 +135,9 @@ bool cw_port_close(cw_port *port)
     const cw_ending ending = !port->failed     ? CW_ENDED_COMPLETED
                              : port->interrupt ? CW_ENDED_INTERRUPTED
                                                : CW_ENDED_FAILED;
-    const cw_thread_settings saved = cw_port_enter();
+    const cw_thread_settings saved = cw_thread_settings_take();
     const bool closed = cw_port_end(port, ending, cw_port_error(port), &error);
-    cw_port_leave(&saved);
+    cw_thread_settings_restore(&saved);
     return cw_port_check(port, closed, &error);
 }
 
@@ -201,12 +186,12 @@ bool cw_port_advance(cw_port *port, uint64_t until_ps)
     if (!cw_port_is_ready(port, "cw_port_advance"))
         return false;
     cw_error error;
-    const cw_thread_settings saved = cw_port_enter();
+    const cw_thread_settings saved = cw_thread_settings_take();
     port->is_running = true;
     const bool advanced = port->has_guest ? cw_port_advance_guest(port, until_ps, &error)
                                           : cw_port_advance_host(port, until_ps, &error);
     port->is_running = false;
-    cw_port_leave(&saved);
+    cw_thread_settings_restore(&saved);
     port->now_ps = port->card->now_ps;
     return cw_port_check(port, advanced, &error);
 }
@@ -218,9 +203,9 @@ void cw_port_perform(const cw_port_request *request, void *memory)
         cw_transfer_perform(transfer, memory);
         return;
     }
-    const cw_thread_settings saved = cw_port_enter();
+    const cw_thread_settings saved = cw_thread_settings_take();
     cw_transfer_perform(transfer, memory);
-    cw_port_leave(&saved);
+    cw_thread_settings_restore(&saved);
 }
 
 void cw_port_complete(cw_port *port, const cw_port_request *request, uint64_t done_ps)

@@ -2,10 +2,8 @@
 #ifndef CW_PORT_H
 #define CW_PORT_H
 
+#include "frontend/base/thread_settings.h"
 #include "frontend/cpu/mail.h"
-
-#include <fenv.h>
-#include <locale.h>
 
 typedef enum cw_port_phase { CW_PORT_NEW, CW_PORT_OPEN, CW_PORT_CLOSED } cw_port_phase;
 
@@ -40,15 +38,6 @@ struct cw_port {
     bool has_guest, guest_knows; // of the failure
     cw_mail mail;                // the latest that may have to wait
 };
-
-// What the host's thread may have set, and the simulator must neither feel nor change.
-typedef struct cw_thread_settings {
-    fenv_t floating_point;
-    locale_t locale;
-} cw_thread_settings;
-
-cw_thread_settings cw_port_enter(void);
-void cw_port_leave(const cw_thread_settings *saved);
 
 // Makes `cause` the port's failure unless `ok`. Returns whether the port is still sound.
 bool cw_port_check(cw_port *port, bool ok, const cw_error *cause);

@@ -2,8 +2,8 @@
 #ifndef CW_CLIENT_STATS_H
 #define CW_CLIENT_STATS_H
 
-#include "bridge/message.h"
 #include "gpu_model/error.h"
+#include "gpu_model/memory_port.h"
 
 typedef struct cw_client_counters {
     char name[CW_CLIENT_NAME_BYTES]; // empty until it has come

@@ -3,8 +3,8 @@
 #ifndef CW_GPGPUSIM_LOG_H
 #define CW_GPGPUSIM_LOG_H
 
-#include "frontend/report/ending.h"
-#include "frontend/sim/options.h"
+#include "frontend/base/ending.h"
+#include "frontend/config/options.h"
 #include "gpu_model/gpu.h"
 
 #include <stdio.h>

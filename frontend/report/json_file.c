@@ -1,6 +1,6 @@
 #include "frontend/report/json_file.h"
 
-#include "frontend/report/output_file.h"
+#include "frontend/base/output_file.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "frontend/report/profile.h"
 
 #include "frontend/report/json_file.h"
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #include <errno.h>
 #include <search.h>

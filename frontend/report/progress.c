@@ -1,7 +1,7 @@
 // What a person at a terminal, or reading a log, sees while the GPU runs.
+#include "frontend/base/say.h"
 #include "frontend/report/plain_name.h"
 #include "frontend/report/report.h"
-#include "frontend/report/say.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,9 +2,9 @@
 #ifndef CW_REPORT_H
 #define CW_REPORT_H
 
+#include "frontend/base/ending.h"
+#include "frontend/config/options.h"
 #include "frontend/report/client_stats.h"
-#include "frontend/report/ending.h"
-#include "frontend/sim/options.h"
 #include "gpu_model/gpu.h"
 
 #include <stdio.h>

@@ -4,8 +4,8 @@
 #ifndef CW_SPOOL_H
 #define CW_SPOOL_H
 
+#include "frontend/base/spill.h"
 #include "frontend/report/json_file.h"
-#include "frontend/report/spill.h"
 
 // Zeroed, it is empty.
 typedef struct cw_spool {

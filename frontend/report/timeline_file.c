@@ -2,7 +2,7 @@
 // blocks. Events on a track must not overlap, so each of an SM's block slots has a track.
 #include "frontend/report/timeline_file.h"
 
-#include "frontend/report/output_file.h"
+#include "frontend/base/output_file.h"
 #include "frontend/report/plain_name.h"
 #include "frontend/report/spool.h"
 #include "gpu_model/engine/clock.h"

@@ -1,8 +1,8 @@
 #include "frontend/sim/configure.h"
 
+#include "frontend/base/output_file.h"
 #include "frontend/config/gpgpusim/verdicts.h"
 #include "frontend/report/monitor.h"
-#include "frontend/report/output_file.h"
 #include "frontend/sim/timed_kernels.h"
 
 #include <string.h>

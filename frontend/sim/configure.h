@@ -4,8 +4,8 @@
 
 #include "bridge/message.h"
 #include "frontend/config/builder.h"
+#include "frontend/config/options.h"
 #include "frontend/config/units.h"
-#include "frontend/sim/options.h"
 #include "gpu_model/gpu.h"
 
 #define CW_DEFAULT_CONNECT_SECONDS "60"

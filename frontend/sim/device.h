@@ -4,8 +4,8 @@
 #ifndef CW_DEVICE_H
 #define CW_DEVICE_H
 
-#include "frontend/report/ending.h"
-#include "frontend/sim/options.h"
+#include "frontend/base/ending.h"
+#include "frontend/config/options.h"
 #include "gpu_model/host_port.h"
 
 #include <stdatomic.h>

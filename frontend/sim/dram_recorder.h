@@ -7,7 +7,7 @@
 #define CW_DRAM_RECORDER_H
 
 #include "bridge/link.h"
-#include "frontend/sim/options.h"
+#include "frontend/config/options.h"
 #include "gpu_model/gpu.h"
 
 typedef struct cw_dram_recorder cw_dram_recorder;

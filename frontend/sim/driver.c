@@ -1,10 +1,10 @@
 #include "frontend/sim/driver.h"
 
 #include "bridge/wall_clock.h"
+#include "frontend/base/say.h"
 #include "frontend/ptx/ptx.h"
 #include "frontend/report/gpgpusim_log.h"
 #include "frontend/report/monitor.h"
-#include "frontend/report/say.h"
 #include "frontend/sim/dram_recorder.h"
 #include "frontend/sim/links.h"
 #include "frontend/sim/memories.h"

@@ -5,8 +5,8 @@
 #define CW_DRIVER_H
 
 #include "bridge/link.h"
-#include "frontend/report/ending.h"
-#include "frontend/sim/options.h"
+#include "frontend/base/ending.h"
+#include "frontend/config/options.h"
 #include "gpu_model/gpu.h"
 
 typedef struct cw_driver cw_driver;

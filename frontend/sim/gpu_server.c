@@ -1,7 +1,7 @@
 // The GPU behind a host link.
 #include "bridge/blame.h"
 #include "bridge/wall_clock.h"
-#include "frontend/report/say.h"
+#include "frontend/base/say.h"
 #include "frontend/sim/driver.h"
 #include "frontend/sim/links.h"
 #include "frontend/sim/servers.h"

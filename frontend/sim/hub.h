@@ -7,8 +7,8 @@
 #ifndef CW_HUB_H
 #define CW_HUB_H
 
+#include "frontend/base/index.h"
 #include "frontend/sim/device_state.h"
-#include "frontend/sim/index.h"
 #include "gpu_model/dispatch/notices.h"
 
 typedef struct cw_hub {

@@ -2,7 +2,7 @@
 // the hub itself releases.
 #include "frontend/sim/hub.h"
 
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #include <inttypes.h>
 

@@ -3,8 +3,8 @@
 #define CW_LINKS_H
 
 #include "bridge/link.h"
-#include "frontend/report/ending.h"
-#include "frontend/sim/options.h"
+#include "frontend/base/ending.h"
+#include "frontend/config/options.h"
 
 // Both take the endpoint and the terms that belong to this end from the options.
 cw_link_setup cw_link_setup_for(cw_link_end end, const cw_options *options,

@@ -4,7 +4,7 @@
 #define CW_MEMORIES_H
 
 #include "bridge/link.h"
-#include "frontend/sim/options.h"
+#include "frontend/config/options.h"
 #include "gpu_model/gpu.h"
 
 typedef struct cw_memories cw_memories;

@@ -3,7 +3,7 @@
 #ifndef CW_SERVERS_H
 #define CW_SERVERS_H
 
-#include "frontend/sim/options.h"
+#include "frontend/config/options.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 #include "frontend/sweep/folder.h"
 
-#include "frontend/report/output_file.h"
+#include "frontend/base/output_file.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,8 +2,8 @@
 #ifndef CW_SWEEP_FOLDER_H
 #define CW_SWEEP_FOLDER_H
 
+#include "frontend/base/programs.h"
 #include "frontend/report/json_file.h"
-#include "frontend/system/programs.h"
 
 #include <jansson.h>
 

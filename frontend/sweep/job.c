@@ -1,6 +1,6 @@
 // One job: runs a point's command, and stores what came of it.
 #include "bridge/wall_clock.h"
-#include "frontend/report/say.h"
+#include "frontend/base/say.h"
 #include "frontend/sweep/digest.h"
 #include "frontend/sweep/folder.h"
 #include "frontend/sweep/outcome.h"

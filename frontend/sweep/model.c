@@ -1,7 +1,7 @@
 #include "frontend/sweep/model.h"
 
+#include "frontend/base/say.h"
 #include "frontend/config/config_file.h"
-#include "frontend/report/say.h"
 #include "frontend/sim/configure.h"
 #include "frontend/sweep/digest.h"
 
@@ -17,7 +17,7 @@ __attribute__((format(printf, 1, 2))) static void say_once(const char *format, .
     cw_error line;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(line.text, sizeof line.text, format, arguments);
+    cw_vfail(&line, format, arguments);
     va_end(arguments);
     const uint64_t digest = cw_digest(0, line.text, strlen(line.text));
     size_t place = 0;

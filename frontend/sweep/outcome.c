@@ -1,6 +1,6 @@
 #include "frontend/sweep/outcome.h"
 
-#include "frontend/cuda/signals.h"
+#include "frontend/base/signals.h"
 #include "frontend/sweep/digest.h"
 #include "frontend/sweep/folder.h"
 #include "gpu_model/host_port.h"

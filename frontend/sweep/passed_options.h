@@ -2,7 +2,7 @@
 #ifndef CW_PASSED_OPTIONS_H
 #define CW_PASSED_OPTIONS_H
 
-#include "frontend/sim/options.h"
+#include "frontend/config/options.h"
 
 typedef struct cw_passed_option {
     const char *name;

@@ -1,7 +1,7 @@
 #include "frontend/sweep/results.h"
 
+#include "frontend/base/output_file.h"
 #include "frontend/config/words.h"
-#include "frontend/report/output_file.h"
 #include "frontend/sweep/folder.h"
 #include "frontend/sweep/outcome.h"
 #include "gpu_model/counters.h"

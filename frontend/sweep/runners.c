@@ -1,6 +1,6 @@
 #include "frontend/sweep/runners.h"
 
-#include "frontend/report/say.h"
+#include "frontend/base/say.h"
 #include "frontend/sweep/folder.h"
 
 #include <errno.h>

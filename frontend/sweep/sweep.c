@@ -1,6 +1,6 @@
 #include "frontend/sweep/sweep.h"
 
-#include "frontend/report/say.h"
+#include "frontend/base/say.h"
 #include "frontend/sweep/folder.h"
 #include "frontend/sweep/plan.h"
 #include "frontend/sweep/results.h"

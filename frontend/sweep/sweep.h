@@ -3,7 +3,7 @@
 #ifndef CW_SWEEP_H
 #define CW_SWEEP_H
 
-#include "frontend/sim/options.h"
+#include "frontend/config/options.h"
 #include "frontend/system/word_list.h"
 
 #include <stdatomic.h>

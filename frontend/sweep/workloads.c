@@ -1,7 +1,7 @@
 #include "frontend/sweep/workloads.h"
 
 #include "bridge/text_file.h"
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #include <jansson.h>
 #include <libgen.h>

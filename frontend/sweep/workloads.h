@@ -2,8 +2,8 @@
 #ifndef CW_SWEEP_WORKLOADS_H
 #define CW_SWEEP_WORKLOADS_H
 
+#include "frontend/base/programs.h"
 #include "frontend/sweep/sweep.h"
-#include "frontend/system/programs.h"
 #include "frontend/system/settings.h"
 
 // The names in braces that the sweep itself fills in: a point's files.

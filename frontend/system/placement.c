@@ -1,7 +1,7 @@
 #include "frontend/system/placement.h"
 
 #include "bridge/keys.h"
-#include "frontend/system/programs.h"
+#include "frontend/base/programs.h"
 
 #include <errno.h>
 #include <stdlib.h>

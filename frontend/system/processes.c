@@ -1,9 +1,9 @@
 #include "frontend/system/processes.h"
 
 #include "bridge/blame.h"
-#include "frontend/report/say.h"
-#include "frontend/sim/options.h"
-#include "frontend/system/programs.h"
+#include "frontend/base/programs.h"
+#include "frontend/base/say.h"
+#include "frontend/config/options.h"
 
 #include <dirent.h>
 #include <errno.h>

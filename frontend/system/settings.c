@@ -2,7 +2,7 @@
 
 #include "bridge/text_file.h"
 #include "frontend/config/words.h"
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #include <ini.h>
 #include <stdio.h>

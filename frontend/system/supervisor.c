@@ -2,8 +2,8 @@
 // components. Whichever of the two is killed, the other cleans up.
 #include "bridge/blame.h"
 #include "bridge/wall_clock.h"
-#include "frontend/report/say.h"
-#include "frontend/sim/options.h"
+#include "frontend/base/say.h"
+#include "frontend/config/options.h"
 #include "frontend/system/processes.h"
 #include "frontend/system/relay.h"
 

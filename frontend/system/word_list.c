@@ -1,6 +1,6 @@
 #include "frontend/system/word_list.h"
 
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #define BLANKS " \t\n"
 #define NO_BREAK_SPACE "\xc2\xa0"

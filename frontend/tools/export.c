@@ -1,8 +1,8 @@
 #include "frontend/tools/export.h"
 
 #include "bridge/recording.h"
+#include "frontend/base/say.h"
 #include "frontend/config/words.h"
-#include "frontend/report/say.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 #include "frontend/trace/list.h"
 
-#include "frontend/report/say.h"
+#include "frontend/base/say.h"
 #include "frontend/trace/lines.h"
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #ifndef CW_TRACE_STORE_H
 #define CW_TRACE_STORE_H
 
-#include "frontend/report/spill.h"
+#include "frontend/base/spill.h"
 #include "gpu_model/isa/trace.h"
 
 enum { TRACE_KEPT_WORDS = 2048, TRACE_STAGED_WORDS = 16 * TRACE_KEPT_WORDS };

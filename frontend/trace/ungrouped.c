@@ -1,8 +1,8 @@
 // The body of a .trace, as the tracer writes it: the lines of all warps interleaved, each after its
 // block and warp. They are sorted by warp first, through a temporary file if they are many.
-#include "frontend/report/spill.h"
+#include "frontend/base/spill.h"
 #include "frontend/trace/body.h"
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "frontend/trace/warnings.h"
 
-#include "frontend/report/say.h"
+#include "frontend/base/say.h"
 
 #include <inttypes.h>
 

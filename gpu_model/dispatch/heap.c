@@ -1,6 +1,6 @@
 #include "gpu_model/dispatch/heap.h"
 
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 enum { GRANULE_BYTES = 512 };
 

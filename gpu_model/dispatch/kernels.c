@@ -1,10 +1,10 @@
 #include "gpu_model/dispatch/kernels.h"
 
+#include "gpu_model/array.h"
 #include "gpu_model/dispatch/cache_flushes.h"
 #include "gpu_model/dispatch/dispatcher.h"
 #include "gpu_model/dispatch/launch_check.h"
 #include "gpu_model/dispatch/policy_window.h"
-#include "gpu_model/engine/array.h"
 
 static void destroy_run(cw_kernel_run *run)
 {

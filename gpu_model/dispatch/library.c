@@ -1,7 +1,7 @@
 #include "gpu_model/dispatch/library.h"
 
+#include "gpu_model/array.h"
 #include "gpu_model/core/occupancy.h"
-#include "gpu_model/engine/array.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "gpu_model/dispatch/mappings.h"
 
+#include "gpu_model/array.h"
 #include "gpu_model/dispatch/dispatcher.h"
-#include "gpu_model/engine/array.h"
 
 #include <inttypes.h>
 

@@ -16,7 +16,6 @@ typedef enum cw_nvlink_kind {
                       //   -> the old words
     CW_NVLINK_COPY,   // data = the bytes to store at the address
     CW_NVLINK_REPLY,
-    CW_NVLINK_KIND_COUNT
 } cw_nvlink_kind;
 
 // The head of a message, which its data follows with no padding.

@@ -1,8 +1,8 @@
 #include "gpu_model/dispatch/pages.h"
 
+#include "gpu_model/array.h"
 #include "gpu_model/dispatch/dispatcher.h"
 #include "gpu_model/dispatch/nvlink_accesses.h"
-#include "gpu_model/engine/array.h"
 
 // The longest that a change waits at its gate, if nothing depends on it.
 enum { PUBLISH_CYCLES = 512 };

@@ -2,7 +2,7 @@
 // differs is, and its bits that do. A 0 ends it.
 #include "gpu_model/dispatch/report_store.h"
 
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #include <string.h>
 

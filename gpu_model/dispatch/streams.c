@@ -1,6 +1,6 @@
 #include "gpu_model/dispatch/streams.h"
 
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 void cw_streams_release(cw_streams *streams)
 {

@@ -1,6 +1,6 @@
 #include "gpu_model/dispatch/workspaces.h"
 
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 // A grid barrier leaves its counter as it found it but for a bit that it ignores, so a workspace
 // needs no clearing between kernels.

@@ -1,4 +1,4 @@
-// A first-in, first-out list of events .
+// A first-in, first-out list of events.
 #ifndef CW_LIST_H
 #define CW_LIST_H
 

@@ -3,7 +3,7 @@
 #ifndef CW_MAIL_H
 #define CW_MAIL_H
 
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 #include "gpu_model/engine/prefetch.h"
 #include "gpu_model/engine/process.h"
 

@@ -1,6 +1,6 @@
 #include "gpu_model/exec/service_desk.h"
 
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 #include "gpu_model/exec/block.h"
 #include "gpu_model/exec/lanes.h"
 

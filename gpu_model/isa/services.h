@@ -19,8 +19,7 @@ typedef enum cw_service {
 #define X(name, text) CW_SERVICE_##name,
     CW_SERVICES(X)
 #undef X
-        CW_SERVICE_COUNT,
-    CW_SERVICE_FIRST_REMOTE = CW_SERVICE_PRINT // from here on, the dispatcher does the work
+        CW_SERVICE_FIRST_REMOTE = CW_SERVICE_PRINT // from here on, the dispatcher does the work
 } cw_service;
 
 enum {

@@ -1,6 +1,6 @@
 #include "gpu_model/mem/gate.h"
 
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 #include "gpu_model/engine/engine.h"
 
 void cw_gate_init(cw_gate *gate, const cw_config *config, cw_process *owner)

@@ -1,6 +1,6 @@
 #include "integration/qemu/guest_memory.h"
 
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #include <stdatomic.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "integration/qemu/guest_time.h"
 
-#include "frontend/report/say.h"
+#include "frontend/base/say.h"
 
 #include <sys/syscall.h>
 #include <sys/time.h>

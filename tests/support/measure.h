@@ -1,4 +1,4 @@
-// Measurements of simulated time for the tests that hold it against figures worked out by hand.
+// Measurements of simulated time for the tests that hold it against derived figures.
 #ifndef CW_TEST_MEASURE_H
 #define CW_TEST_MEASURE_H
 

@@ -1,8 +1,8 @@
 #include "tests/support/rig.h"
 
+#include "frontend/base/say.h"
 #include "frontend/config/builder.h"
 #include "frontend/ptx/ptx.h"
-#include "frontend/report/say.h"
 #include "gpu_model/host_access.h"
 
 #include <stdio.h>

@@ -95,8 +95,8 @@ class Pages(harness.TestCase):
                     anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
                     self.assertIn(anchor, anchors, f"{page.name}: {path}")
 
-    def test_each_page_is_linked_to(self):
-        text = "".join(page.read_text() for page in PAGES)
+    def test_the_readme_lists_each_page(self):
+        text = PAGES[0].read_text()
         for page in PAGES[1:]:
             self.assertIn(page.name + ")", text)
 

@@ -1,4 +1,4 @@
-"""Traced instructions against cycles and counts worked out by hand from configs/small.ini."""
+"""Traced instructions against cycles and counts derived from configs/small.ini."""
 
 from trace_files import GLOBAL, LOCAL_WINDOW, SHARED_WINDOW, Inst, Kernel, TraceCase, strided
 

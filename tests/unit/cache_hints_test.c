@@ -1,4 +1,4 @@
-// Prefetches and eviction hints, against figures worked out by hand. The GPU is the small one with
+// Prefetches and eviction hints, against derived figures. The GPU is the small one with
 // one set of four lines in L1, and one of sixteen in L2.
 #include "tests/support/rig.h"
 

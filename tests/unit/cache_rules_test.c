@@ -1,4 +1,4 @@
-// The keys that choose L1's and L2's policies, against counts and cycles worked out by hand. On the
+// The keys that choose L1's and L2's policies, against derived counts and cycles. On the
 // small GPU an L2 hit takes 128 cycles, of which L1 has 28 and the crossbar 40 each way.
 #include "tests/support/rig.h"
 

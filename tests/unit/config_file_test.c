@@ -181,15 +181,24 @@ static void a_whole_gpu_that_was_stored_before_a_key_existed_keeps_its_meaning(v
     (void)state;
     cw_config former = shipped("v100");
     assert_true(former.launch_block_setup > 0 && former.l1_lookups > 1);
-    former.launch_block_setup = 0;
-    former.l1_lookups = 1;
+    const cw_config today = former;
+    cw_config_make_former(&former);
     char *text;
     size_t length;
     FILE *stream = open_memstream(&text, &length);
-    cw_config_write(&former, stream);
+    cw_config_write(&today, stream);
     assert_int_equal(fclose(stream), 0);
-    *strstr(text, "block_setup =") = *strstr(text, "lookups =") = ';';
-    cw_config config = read_over(shipped("v100"), text);
+    // One that only leaves a key out is today's.
+    *strstr(text, "lookups =") = ';';
+    cw_config config = read_over(today, text);
+    assert_memory_equal(&config, &today, sizeof config);
+    static const char *const later[] = {
+        "\nguard_latency =", "\nbranch_hold =", "\nblock_setup =", "\nwarp_setup =",
+        "\nmultiply_unit =", "\nfar_latency =", "\nfar_width =",   "\natomic_latency =",
+        "\nwrite_width =",   "\nmachine_code ="};
+    for (size_t i = 0; i < CW_COUNT_OF(later); i++)
+        strstr(text, later[i])[1] = ';';
+    config = read_over(today, text);
     free(text);
     assert_memory_equal(&config, &former, sizeof config);
 }

@@ -1,4 +1,4 @@
-// When instructions issue, against figures worked out by hand. The SM is V100's: four sub-cores,
+// When instructions issue, against derived figures. The SM is V100's: four sub-cores,
 // and the latencies and intervals of configs/v100.ini.
 #include "tests/support/measure.h"
 

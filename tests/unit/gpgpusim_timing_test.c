@@ -1,4 +1,4 @@
-// GPGPU-Sim's options, under their own names, against cycles worked out by hand from
+// GPGPU-Sim's options, under their own names, against cycles derived from
 // tests/configs/gpgpusim.config. With its two register steps a cycle, the pipeline adds 5 cycles.
 #include "tests/support/measure.h"
 

@@ -1,4 +1,4 @@
-// Mapped and managed memory, against figures worked out by hand. On the small GPU at 1 GHz, L1
+// Mapped and managed memory, against derived figures. On the small GPU at 1 GHz, L1
 // takes 28 cycles, the crossbar 40 and the host link 500; here that carries 16 bytes a cycle.
 #include "bridge/ledger.h"
 #include "gpu_model/host_access.h"

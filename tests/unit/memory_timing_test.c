@@ -1,4 +1,4 @@
-// Global and local memory, against figures worked out by hand. On the small GPU, L1 takes 28
+// Global and local memory, against derived figures. On the small GPU, L1 takes 28
 // cycles, the crossbar 40 each way, L2 20 and the memory link 50 each way, all at 1 GHz.
 #include "tests/support/measure.h"
 

@@ -1,4 +1,4 @@
-// Operations on several narrow values in one register, against values worked out by hand.
+// Operations on several narrow values in one register, against derived values.
 #include "tests/support/op_rig.h"
 
 #include <setjmp.h>

@@ -1,4 +1,4 @@
-// The video instructions, against answers worked out by hand from the PTX ISA.
+// The video instructions, against answers derived from the PTX ISA.
 #include "tests/support/ptx_rig.h"
 
 typedef struct example {

@@ -1,4 +1,4 @@
-// Shared and constant memory, against figures worked out by hand: 32 banks, 23 cycles to use.
+// Shared and constant memory, against figures derived from 32 banks, 23 cycles to use.
 #include "tests/support/measure.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-// The sstarr space and sst. Timing is worked out by hand: 32 banks, 23 cycles to use.
+// The sstarr space and sst. Timing is derived from 32 banks, 23 cycles to use.
 #include "tests/support/measure.h"
 #include "tests/support/ptx_rig.h"
 

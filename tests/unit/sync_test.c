@@ -1,4 +1,4 @@
-// The synchronisation rule, by hand-worked cases and against a sequential run: random components
+// The synchronisation rule, by worked cases and against a sequential run: random components
 // trade messages under a random interleaving, and must log what one event queue logs.
 #include "bridge/sync.h"
 

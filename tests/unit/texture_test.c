@@ -1,4 +1,4 @@
-// What texture and surface instructions compute. Expected values are worked out by hand from the
+// What texture and surface instructions compute. Expected values are derived from the
 // CUDA programming guide's formulas.
 #include "tests/support/ptx_rig.h"
 #include "tests/support/texture_rig.h"

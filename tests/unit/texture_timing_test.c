@@ -1,4 +1,4 @@
-// The texture unit, against figures worked out by hand. On the small GPU it takes 4 lanes a cycle
+// The texture unit, against derived figures. On the small GPU it takes 4 lanes a cycle
 // and adds 60 cycles, and L1 takes 28.
 #include "tests/support/texture_rig.h"
 

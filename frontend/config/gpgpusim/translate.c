@@ -21,7 +21,7 @@ void cw_gs_refuse(gs_translation *t, const char *format, ...)
     cw_error cause;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(cause.text, sizeof cause.text, format, arguments);
+    cw_vfail(&cause, format, arguments);
     va_end(arguments);
     t->error->text[0] = '\0';
     name_source(t->settings, t->source, t->error);

@@ -1,9 +1,9 @@
 #include "frontend/cuda/driver/entry.h"
 
+#include "frontend/base/say.h"
 #include "frontend/cuda/driver/contexts.h"
 #include "frontend/cuda/process.h"
 #include "frontend/cuda/runtime_use.h"
-#include "frontend/report/say.h"
 
 static atomic_bool initialized;
 

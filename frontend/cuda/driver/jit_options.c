@@ -1,8 +1,8 @@
 #include "frontend/cuda/driver/jit_options.h"
 
+#include "frontend/base/say.h"
 #include "frontend/cuda/driver/entry.h"
 #include "frontend/cuda/memory.h"
-#include "frontend/report/say.h"
 
 #include <stdio.h>
 #include <string.h>

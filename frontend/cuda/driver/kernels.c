@@ -29,15 +29,6 @@ static cw_result get_attribute(cw_context *context, int *value, unsigned attribu
                                                : CW_CUDA_INVALID_VALUE;
 }
 
-static cw_result get_name(cw_context *context, const char **name, const void *key)
-{
-    cw_code_entry *kernel;
-    cw_result result = name ? cw_kernel_find(context, key, &kernel) : CW_CUDA_INVALID_VALUE;
-    if (!result)
-        *name = kernel->name;
-    return result;
-}
-
 static cw_result load(cw_context *context, const void *key)
 {
     cw_code_entry *kernel;
@@ -72,7 +63,7 @@ CW_CU_ENTRY(cuKernelSetAttribute, NO_FAULT,
     cw_name_gpu(context, device) ? CW_CUDA_INVALID_DEVICE : cw_kernel_set_attribute(context, kernel, attribute, value))
 
 CW_CU_ENTRY(cuFuncGetName, NO_FAULT, (const char **name, const void *kernel),
-    get_name(context, name, kernel))
+    cw_kernel_name(context, name, kernel))
 
 CW_CU_ENTRY(cuFuncGetParamInfo, NO_FAULT,
     (const void *kernel, size_t index, size_t *offset, size_t *bytes),

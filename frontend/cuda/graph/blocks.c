@@ -2,7 +2,7 @@
 
 #include "frontend/cuda/memory.h"
 #include "frontend/cuda/pools.h"
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 enum { USED_NOW, USED_MOST, RESERVED_NOW, RESERVED_MOST };
 enum { ASSIGN_DEFAULT = 1 };

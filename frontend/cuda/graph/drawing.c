@@ -1,8 +1,8 @@
 #include "frontend/cuda/graph/drawing.h"
 
+#include "frontend/base/output_file.h"
 #include "frontend/cuda/graph/graph.h"
 #include "frontend/cuda/modules.h"
-#include "frontend/report/output_file.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 
 #include "frontend/cuda/graph/blocks.h"
 #include "frontend/cuda/graph/user_objects.h"
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 cw_node *cw_node_in(const cw_context *context, const cw_graph *graph, cw_handle node)
 {

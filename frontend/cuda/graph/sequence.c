@@ -1,7 +1,7 @@
 #include "frontend/cuda/graph/sequence.h"
 
 #include "frontend/cuda/graph/graph.h"
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 static bool has(const cw_frontier *frontier, size_t among_first, cw_handle node)
 {

@@ -2,7 +2,7 @@
 #ifndef CW_GRAPH_STATE_H
 #define CW_GRAPH_STATE_H
 
-#include "frontend/sim/index.h"
+#include "frontend/base/index.h"
 
 typedef struct cw_graph_state {
     cw_index graphs, nodes, executables, user_objects; // by handle

@@ -1,7 +1,7 @@
 #include "frontend/cuda/graph/user_objects.h"
 
 #include "frontend/cuda/graph/lanes.h"
-#include "gpu_model/engine/array.h"
+#include "gpu_model/array.h"
 
 #include <limits.h>
 

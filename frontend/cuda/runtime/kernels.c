@@ -82,15 +82,6 @@ static cw_result get_attributes(cw_context *context, cw_function_attributes *att
     return CW_CUDA_SUCCESS;
 }
 
-static cw_result get_name(cw_context *context, const char **name, const void *key)
-{
-    cw_code_entry *kernel;
-    cw_result result = name ? cw_kernel_find(context, key, &kernel) : CW_CUDA_INVALID_VALUE;
-    if (!result)
-        *name = kernel->name;
-    return result;
-}
-
 #define LAUNCH_ENTRY(name, settings, count)                                                        \
     CW_STREAM_ENTRY(name, _ptsz,                                                                   \
                     (const void *kernel, cw_dim3 grid, cw_dim3 block, void **arguments,            \
@@ -131,7 +122,7 @@ CW_ENTRY(cudaFuncSetAttribute, (const void *kernel, int attribute, int value),
     cw_kernel_set_attribute(context, kernel, attribute, value))
 
 CW_ENTRY(cudaFuncGetName, (const char **name, const void *kernel),
-    get_name(context, name, kernel))
+    cw_kernel_name(context, name, kernel))
 
 CW_ENTRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor,
     (int *blocks, const void *kernel, int threads, size_t shared_bytes),

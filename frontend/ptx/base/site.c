@@ -15,7 +15,7 @@ bool cw_ptx_attempt(ptx_site *site, void (*work)(void *), void *argument)
 static void report(ptx_site *site, const char *lead, const char *format, va_list arguments)
 {
     cw_error cause;
-    (void)vsnprintf(cause.text, sizeof cause.text, format, arguments);
+    cw_vfail(&cause, format, arguments);
     cw_source_line place = cw_source_locate(site->source, site->line);
     cw_fail(site->error, "%.400s:%u: ", place.file, place.line);
     if (site->kernel)

@@ -2,7 +2,7 @@
 #ifndef CW_SIGNALS_H
 #define CW_SIGNALS_H
 
-#include "frontend/report/ending.h"
+#include "frontend/base/ending.h"
 #include "gpu_model/error.h"
 
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-#include "frontend/cuda/signals.h"
+#include "frontend/base/signals.h"
 
 #include "gpu_model/basics.h"
 

@@ -1,4 +1,4 @@
-#include "frontend/report/say.h"
+#include "frontend/base/say.h"
 
 #include "gpu_model/error.h"
 

@@ -1,6 +1,6 @@
-#include "frontend/report/output_file.h"
+#include "frontend/base/output_file.h"
 
-#include "frontend/report/say.h"
+#include "frontend/base/say.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "frontend/report/spill.h"
+#include "frontend/base/spill.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "frontend/system/programs.h"
+#include "frontend/base/programs.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "frontend/sim/index.h"
+#include "frontend/base/index.h"
 
 #include <search.h>
 #include <stdlib.h>
