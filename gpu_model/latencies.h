@@ -7,7 +7,7 @@
 // X(NAME, name, meaning)
 // clang-format off
 #define CW_LATENCIES(X) \
-    X(LOAD, "latency.load", "global, local and texture loads and atomics, by the time from issue to the use of their result") \
+    X(LOAD, "latency.load", "global, local and texture loads and atomics, by the time from issue until their result is ready") \
     X(XBAR, "latency.xbar", "requests to L2, by the time from leaving L1 to the reply's arrival") \
     X(DRAM, "latency.dram", "reads from DRAM that a request was waiting for, by the time from leaving L2 to the fill")
 // clang-format on

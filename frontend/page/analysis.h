@@ -1,4 +1,4 @@
-// What a GPU can do in a cycle, how much of that some work used, and so what held the work up.
+// What a GPU can do in a cycle, and how much of that some work used.
 #ifndef CW_ANALYSIS_H
 #define CW_ANALYSIS_H
 
@@ -9,7 +9,7 @@ typedef struct cw_peaks {
     double issue_slots;
     double units[CW_UNIT_COUNT]; // how many there are
     double flops[CW_FLOP_KIND_COUNT];
-    double crossbar_bytes, l2_bytes, dram_bytes;
+    double l2_bytes, dram_bytes;
 } cw_peaks;
 
 cw_peaks cw_peaks_of(const cw_config *config);
@@ -20,7 +20,7 @@ typedef struct cw_share {
     int colour;
 } cw_share;
 
-enum { CW_RESOURCE_COUNT = CW_UNIT_COUNT + 5, CW_SLOT_USE_COUNT = CW_STALL_COUNT + 2 };
+enum { CW_RESOURCE_COUNT = CW_UNIT_COUNT + 10, CW_SLOT_USE_COUNT = CW_STALL_COUNT + 2 };
 
 // Each is always in the same order.
 typedef struct cw_analysis {
@@ -29,9 +29,6 @@ typedef struct cw_analysis {
 } cw_analysis;
 
 cw_analysis cw_analyse(const cw_config *config, const cw_figures *done, size_t gpu_count);
-
-// A sentence or two, by rules of thumb that docs/profiling.md gives.
-cw_error cw_verdict(const cw_stored_run *run, const cw_stored_kernel *kernel);
 
 double cw_achieved_occupancy(const cw_config *config, const cw_figures *done);
 double cw_dram_bytes(const cw_figures *done);

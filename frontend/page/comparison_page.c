@@ -3,6 +3,7 @@
 #include "frontend/config/keys.h"
 #include "frontend/page/page.h"
 #include "frontend/page/sections.h"
+#include "frontend/page/verdict.h"
 #include "frontend/report/cpu_report.h"
 
 #include <math.h>

@@ -106,7 +106,7 @@ __attribute__((format(printf, 2, 3))) static cw_figure_text figure(double value,
 
 cw_figure_text cw_exact(double value)
 {
-    if (!(value >= 0 && value < 0x1p53) || value != floor(value))
+    if (!(value >= 0 && value < 0x1p53) || (value < 1000 && value != floor(value)))
         return figure(value, "%.4g", value);
     const cw_figure_text digits = figure(value, "%.0f", value);
     cw_figure_text grouped = {""};

@@ -35,8 +35,11 @@ double cw_line_slots(const json_t *line)
 static void print_place(FILE *to, const json_t *place)
 {
     const char *file = cw_text_in(place, "file"), *slash = strrchr(file, '/');
-    cw_html(to, "<span title=\"%s\">%s:%d</span>", file, slash ? slash + 1 : file,
-            (int)cw_word_in(place, "line"));
+    if (!*file)
+        cw_html(to, "no source line");
+    else
+        cw_html(to, "<span title=\"%s\">%s:%d</span>", file, slash ? slash + 1 : file,
+                (int)cw_word_in(place, "line"));
 }
 
 // Nothing if the file is not there to be read.

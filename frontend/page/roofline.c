@@ -142,5 +142,7 @@ void cw_print_rooflines(FILE *to, const cw_stored_run *run)
     cw_html(to, "</div>\n<p class=legend>");
     for (size_t i = 0; i < cw_min(run->kernel_count, CW_COLOURS) && run->kernels[i].launches; i++)
         cw_html_key(to, (int)i, run->kernels[i].label);
-    cw_html(to, "<span class=note>● against DRAM's traffic, ○ against L2's</span></p>\n");
+    cw_html(
+        to,
+        "<span class=note>● against DRAM's traffic, ○ against L2's, if it has any</span></p>\n");
 }

@@ -3,6 +3,7 @@
 #include "frontend/config/keys.h"
 #include "frontend/page/json_walk.h"
 #include "frontend/page/sections.h"
+#include "frontend/page/verdict.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,8 +16,16 @@ void cw_print_caveats(FILE *to, const cw_stored_run *run)
     const char *path = run->path.text, *ended = cw_text_in(facts, "ended");
     const char *memory = cw_text_in(facts, "transports.memory");
     size_t untimed = 0;
-    for (size_t i = 0; i < run->kernel_count; i++)
+    bool overlap = false;
+    for (size_t i = 0; i < run->kernel_count; i++) {
         untimed += run->kernels[i].untimed;
+        overlap |= cw_shared_its_gpu(&run->kernels[i]);
+    }
+    if (overlap)
+        cw_html(to,
+                "<p class=verdict>The kernels of %s overlap, and the cycles of each include "
+                "waiting for the others. %s</p>\n",
+                path, cw_run_verdict(run).text);
     if (strcmp(ended, "completed") != 0)
         cw_html(to,
                 "<p class=alert>%s did not complete, so its figures are partial. It ended as "

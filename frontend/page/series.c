@@ -70,7 +70,7 @@ void cw_print_samples(FILE *to, const cw_stored_run *run)
     const level levels[] = {
         {"Instructions", "issued a cycle", AT(issued), AT(cycles), 0, 1},
         {"Resident warps", "warps", AT(warps), AT(cycles), 0, 1},
-        {"DRAM traffic", "bytes a second", AT(dram_sectors), AT(cycles), 0, bytes_a_second},
+        {"Requests to DRAM", "bytes a second", AT(dram_sectors), AT(cycles), 0, bytes_a_second},
         {"L2 traffic", "bytes a second", AT(l2_sectors), AT(cycles), 0, bytes_a_second},
         {"L1 hit rate", "%", AT(l1_misses), AT(l1_sectors), 100, -100},
         {"L2 hit rate", "%", AT(l2_misses), AT(l2_sectors), 100, -100},

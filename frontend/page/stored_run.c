@@ -20,6 +20,10 @@ typedef struct reading {
     cw_json_walk walk;
     cw_stored_run *run;
     bool has_kernels;
+    struct {
+        double end_cycle;
+        size_t kernel;
+    } latest[CW_MAX_GPUS]; // the launch that ends last, of those so far
 } reading;
 
 const char *cw_text_in(const json_t *root, const char *dotted_name)
@@ -125,6 +129,23 @@ static void forget_untimed(cw_stored_run *run)
     run->is_timed = true;
 }
 
+// Launches come in the order of their starts.
+static void note_overlap(reading *from, cw_stored_kernel *kernel, const json_t *launch)
+{
+    const uint32_t gpu = cw_word_in(launch, "gpu") % CW_MAX_GPUS;
+    const double start = cw_number_in(launch, "start_cycle");
+    const double end = start + cw_number_in(launch, "cycles");
+    const double shared = fmin(end, from->latest[gpu].end_cycle) - start;
+    if (shared > 0) {
+        kernel->shared_cycles += shared;
+        from->run->kernels[from->latest[gpu].kernel].shared_cycles += shared;
+    }
+    if (end > from->latest[gpu].end_cycle) {
+        from->latest[gpu].end_cycle = end;
+        from->latest[gpu].kernel = (size_t)(kernel - from->run->kernels);
+    }
+}
+
 static bool take_launch(void *context, json_t *launch)
 {
     reading *from = context;
@@ -152,6 +173,7 @@ static bool take_launch(void *context, json_t *launch)
             kernel->latencies[latency][i] += json_number_value(json_array_get(counts, i));
     }
     note_shape(kernel, launch);
+    note_overlap(from, kernel, launch);
     return true;
 }
 
@@ -217,14 +239,18 @@ static int longest_first(const void *left, const void *right)
     return more > 0 ? 1 : more < 0 ? -1 : strcmp(a->name, b->name);
 }
 
-static void sort_and_label(cw_stored_run *run)
+static int by_name(const void *left, const void *right)
 {
-    if (run->kernel_count)
-        qsort(run->kernels, run->kernel_count, sizeof *run->kernels, longest_first);
+    return strcmp(((const cw_stored_kernel *)left)->name, ((const cw_stored_kernel *)right)->name);
+}
+
+// Namesakes are numbered by their whole names, so that each has the same label in every run.
+static void label_kernels(cw_stored_run *run)
+{
+    qsort(run->kernels, run->kernel_count, sizeof *run->kernels, by_name);
     json_t *uses = json_object();
     for (size_t i = 0; i < run->kernel_count; i++) {
         cw_stored_kernel *kernel = &run->kernels[i];
-        json_integer_set(json_object_get(run->places, kernel->name), (json_int_t)i);
         size_t length;
         const char *plain = cw_plain_name(kernel->name, &length);
         size_t kept = cw_min(length, MOST_LABEL_BYTES);
@@ -240,6 +266,16 @@ static void sort_and_label(cw_stored_run *run)
     json_decref(uses);
 }
 
+static void sort_kernels(cw_stored_run *run)
+{
+    if (!run->kernel_count)
+        return;
+    label_kernels(run);
+    qsort(run->kernels, run->kernel_count, sizeof *run->kernels, longest_first);
+    for (size_t i = 0; i < run->kernel_count; i++)
+        json_integer_set(json_object_get(run->places, run->kernels[i].name), (json_int_t)i);
+}
+
 static bool conclude(const reading *from, cw_error *error)
 {
     cw_stored_run *run = from->run;
@@ -252,7 +288,7 @@ static bool conclude(const reading *from, cw_error *error)
     if (wrong)
         return cw_fail(error, "totals.%s is no count", wrong);
     run->gpu_count = cw_max(json_array_size(json_object_get(entries, "gpus")), 1);
-    sort_and_label(run);
+    sort_kernels(run);
     return cw_stored_config_read(json_object_get(entries, "config"), &run->config, error);
 }
 

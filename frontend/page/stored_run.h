@@ -28,6 +28,7 @@ typedef struct cw_stored_kernel {
     double latencies[CW_LATENCY_COUNT][CW_LATENCY_BUCKETS];
     cw_kernel_report longest; // its shape and cycles only
     bool shapes_differ;
+    double shared_cycles; // in which another kernel was in flight on its GPU, roughly
 } cw_stored_kernel;
 
 typedef struct cw_stored_sample {

@@ -1,5 +1,6 @@
 #include "frontend/page/stored_sweep.h"
 
+#include "frontend/config/config_file.h"
 #include "frontend/config/words.h"
 #include "frontend/page/stored_run.h"
 #include "frontend/report/cpu_report.h"
@@ -25,6 +26,12 @@ static double l2_hit_rate(const json_t *totals)
     return 1 - cw_number_in(totals, "l2.misses") / cw_number_in(totals, "l2.accesses");
 }
 
+// The clock is not among a point's own totals; see add_clock.
+static double microseconds(const json_t *totals)
+{
+    return 1e3 * cw_number_in(totals, "cycles") / cw_number_in(totals, "clock_khz");
+}
+
 static double dram_bytes(const json_t *totals)
 {
     return (cw_number_in(totals, "dram.reads") + cw_number_in(totals, "dram.writes")) *
@@ -34,13 +41,35 @@ static double dram_bytes(const json_t *totals)
 static const struct {
     const char *name;
     double (*of)(const json_t *totals);
-} derived[] = {{"ipc", ipc},
+} derived[] = {{"microseconds", microseconds},
+               {"ipc", ipc},
                {"l1.hit_rate", l1_hit_rate},
                {"l2.hit_rate", l2_hit_rate},
                {"dram.bytes", dram_bytes}};
 
-static const char *const usual_metrics[] = {"cycles",      "ipc",        "l1.hit_rate",
-                                            "l2.hit_rate", "dram.bytes", "stalls.memory"};
+// The first is left out unless the clock may vary.
+static const char *const usual_metrics[] = {
+    "microseconds", "cycles", "ipc", "l1.hit_rate", "l2.hit_rate", "dram.bytes", "stalls.memory"};
+
+static void choose_usual_metrics(cw_stored_sweep *sweep)
+{
+    bool has_one_clock = true;
+    for (size_t i = 0; i < json_array_size(sweep->varied); i++) {
+        const cw_span name = cw_span_of(cw_parameter_name(sweep, i));
+        has_one_clock &= !cw_span_is(name, "sm.clock") && !cw_span_is(name, "config") &&
+                         !cw_span_is(name, "model") && !cw_span_is(name, "gpgpu_clock_domains");
+    }
+    sweep->metric_names = usual_metrics + has_one_clock;
+    sweep->metric_count = CW_COUNT_OF(usual_metrics) - 1;
+}
+
+// A system with a configuration of its own has none here.
+static void add_clock(json_t *totals, const char *point_folder)
+{
+    cw_config config = {0};
+    if (cw_config_load(&config, cw_path_in(point_folder, CW_CONFIG_FILE).text, &(cw_error){0}))
+        json_object_set_new(totals, "clock_khz", cw_json_number(config.sm_clock_khz));
+}
 
 static double metric_of(const json_t *totals, const char *name)
 {
@@ -69,17 +98,19 @@ static bool check_metric(const char *name, cw_error *error)
 
 static void read_point(cw_stored_sweep *sweep, const char *folder, cw_stored_point *point)
 {
-    json_t *outcome =
-        cw_outcome_read(cw_point_folder(folder, cw_json_field(point->planned, "id")).text);
+    const cw_path own = cw_point_folder(folder, cw_json_field(point->planned, "id"));
+    json_t *outcome = cw_outcome_read(own.text), *totals = json_object_get(outcome, "totals");
     const bool is_ok = cw_outcome_is(outcome, CW_POINT_OK);
     if (!is_ok) {
         sweep->troubled_count++;
         point->trouble = json_sprintf("%s: %s", cw_json_field(outcome, "status"),
                                       cw_json_field(outcome, "reason"));
     }
-    for (size_t i = 0; i < sweep->metric_count; i++)
-        point->metrics[i] =
-            is_ok ? metric_of(json_object_get(outcome, "totals"), sweep->metric_names[i]) : NAN;
+    for (size_t i = 0; i < sweep->metric_count; i++) {
+        if (strcmp(sweep->metric_names[i], "microseconds") == 0)
+            add_clock(totals, own.text);
+        point->metrics[i] = is_ok ? metric_of(totals, sweep->metric_names[i]) : NAN;
+    }
     json_decref(outcome);
 }
 
@@ -91,13 +122,15 @@ bool cw_stored_sweep_read(cw_stored_sweep *sweep, const char *folder, const char
     for (size_t i = 0; i < metric_count; i++)
         if (!check_metric(metrics[i], error))
             return false;
-    sweep->metric_names = metric_count ? metrics : usual_metrics;
-    sweep->metric_count = metric_count ? metric_count : CW_COUNT_OF(usual_metrics);
+    sweep->metric_names = metrics;
+    sweep->metric_count = metric_count;
     sweep->plan = cw_folder_read_json(folder, CW_SWEEP_FILE, error);
     if (!sweep->plan)
         return false;
     const json_t *points = json_object_get(sweep->plan, "points");
     sweep->varied = json_object_get(sweep->plan, "varied");
+    if (!metric_count)
+        choose_usual_metrics(sweep);
     if (!json_array_size(points))
         return cw_fail(error, "%.1500s has no points", cw_path_in(folder, CW_SWEEP_FILE).text);
     sweep->points = calloc(json_array_size(points), sizeof *sweep->points);

@@ -112,9 +112,7 @@ void cw_profile_add(cw_profile *profile, const cw_kernel *kernel, uint32_t inst,
 
 static json_t *place_object(cw_source_line place)
 {
-    return place.file ? json_pack("{sosI}", "file", cw_json_text(place.file), "line",
-                                  (json_int_t)place.line)
-                      : json_pack("{sI}", "pc", (json_int_t)place.line);
+    return json_pack("{sosI}", "file", cw_json_text(place.file), "line", (json_int_t)place.line);
 }
 
 static json_t *with_costs(json_t *object, const row *line)
@@ -137,7 +135,8 @@ static json_t *with_costs(json_t *object, const row *line)
 
 static json_t *line_object(const row *line)
 {
-    json_t *object = place_object(line->place);
+    json_t *object = line->place.file ? place_object(line->place)
+                                      : json_pack("{sI}", "pc", (json_int_t)line->place.line);
     cw_json_put(&object, "text", cw_json_text(line->text));
     if (line->source.file)
         cw_json_put(&object, "source", place_object(line->source));
@@ -153,10 +152,9 @@ static bool emit_kernel(row *rows, size_t count, FILE *to)
         written = cw_json_emit(to, i ? ",\n    " : "\n    ", line_object(&rows[i]), 0);
     written = written && fputs("\n  ], \"source_lines\": [", to) >= 0;
     const size_t sources = merge(rows, count, compare_sources);
-    for (size_t i = 0, emitted = 0; written && i < sources; i++)
-        if (rows[i].source.file)
-            written = cw_json_emit(to, emitted++ ? ",\n    " : "\n    ",
-                                   with_costs(place_object(rows[i].source), &rows[i]), 0);
+    for (size_t i = 0; written && rows[sources - 1].source.file && i < sources; i++)
+        written = cw_json_emit(to, i ? ",\n    " : "\n    ",
+                               with_costs(place_object(rows[i].source), &rows[i]), 0);
     return written && fputs("]}", to) >= 0;
 }
 

@@ -9,12 +9,12 @@
 // X(name, meaning)
 // clang-format off
 #define CW_PROFILE_FIELDS(X) \
-    X("file", "the PTX module; in `source_lines`, the source file") \
+    X("file", "the PTX module; in `source_lines`, the source file, or null for the code that has none") \
     X("line", "the line there") \
     X("pc", "for a trace, in place of those two") \
     X("text", "in `lines`, the instruction as it is written") \
     X("source", "in `lines`, with `-lineinfo`: the `file` and `line` that it came from") \
-    X("inlined_at", "the `file` and `line` of the call, if that code was inlined") \
+    X("inlined_at", "the `file` and `line` of the outermost call, if that code was inlined") \
     X("executions", "times that a warp issued one of the instructions that it was lowered to") \
     X("issued", "the issue slots that those took") \
     X("stalls", "the slots that were lost before they could issue, by reason; a reason with none is left out") \

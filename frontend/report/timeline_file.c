@@ -202,7 +202,7 @@ static void add_levels(cw_timeline_file *file, size_t gpu, const cw_sample *samp
         {"resident warps", (double)sample->resident_warps},
         {"L1 GB/s", (double)done->l1_accesses * sector_gb_s},
         {"L2 GB/s", (double)done->l2_accesses * sector_gb_s},
-        {"DRAM GB/s", (double)(done->dram_reads + done->dram_writes) * sector_gb_s},
+        {"requests to DRAM, GB/s", (double)(done->dram_reads + done->dram_writes) * sector_gb_s},
     };
     process *to = &file->gpus[gpu].streams;
     const uint64_t time_ns = cw_clock_ps(file->clock, sample->start_cycle) / CW_PS_PER_NS;

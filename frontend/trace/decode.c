@@ -163,10 +163,19 @@ static uint64_t result_width(const trace_statement *statement)
     return pair ? 2 : 1;
 }
 
+// ptxas also uses the half-precision unit to load a constant, from zeros, and to convert.
+static bool only_moves(const trace_statement *statement)
+{
+    for (uint64_t i = 0; i < statement->sources.count; i++)
+        if (statement->sources.ids[i] != TRACE_ZERO)
+            return cw_trace_has_modifier(statement, "F32");
+    return true;
+}
+
 static cw_flops flops_of(const trace_statement *statement)
 {
     const uint8_t flags = statement->opcode->flags;
-    if (flags & (TRACE_TWO_HALVES | TRACE_FOUR_HALVES))
+    if (flags & (TRACE_TWO_HALVES | TRACE_FOUR_HALVES) && !only_moves(statement))
         return (cw_flops){flags & TRACE_TWO_HALVES ? 2 : 4, CW_FLOPS_FP16};
     switch (statement->opcode->op_class) {
     case CW_CLASS_FP32_ADD:

@@ -183,15 +183,17 @@ static bool take_pieces(cw_lsu *lsu)
 static inline bool do_piece(cw_lsu *lsu, cw_time now)
 {
     cw_time cycle = cw_max(lsu->free_cycle, now);
+    const cw_piece *piece = lsu->task.piece;
+    uint64_t *sectors = &lsu->costs[lsu->pc].sectors;
+    *sectors += cw_count_sectors(piece->sectors);
     if (!cw_l1_path_do(&lsu->path, &lsu->task, cycle)) {
+        *sectors -= cw_count_sectors(piece->sectors); // those that are left for the next try
         lsu->path.counters->xbar_credit_stalls += !lsu->stopped;
         lsu->stopped = true;
         return false;
     }
-    const cw_piece *piece = lsu->task.piece;
     lsu->free_cycle = cycle + !piece->with_next;
     lsu->path.counters->lsu_cycles += !piece->with_next;
-    lsu->costs[lsu->pc].sectors += cw_count_sectors(piece->sectors);
     return true;
 }
 

@@ -6,6 +6,11 @@ static __device__ __forceinline__ float twice(float value)
     return value + value; // inlined
 }
 
+static __device__ __forceinline__ float twice_and_one(float value)
+{
+    return __fadd_rn(twice(value), 1);
+}
+
 extern "C" __global__ void costly(const float *in, float *out)
 {
     __shared__ float words[32 * 32];
@@ -14,7 +19,7 @@ extern "C" __global__ void costly(const float *in, float *out)
     const float far = in[32 + 32 * lane]; // apart
     words[32 * lane] = near * far;        // one bank
     __syncthreads();
-    out[lane] = twice(words[(lane + 1) % 32 * 32]); // call
+    out[lane] = twice_and_one(words[(lane + 1) % 32 * 32]); // call
 }
 
 extern "C" __global__ void plain(float *out)
@@ -58,6 +63,24 @@ SCENARIO(two_streams)
         CUDA(cudaStreamCreate(&stream));
     CUDA(cudaMemcpyAsync(other, host, 1 << 18, cudaMemcpyHostToDevice, streams[0]));
     plain<<<dim3(64, 2), 512, 0, streams[1]>>>(out);
+    CUDA(cudaDeviceSynchronize());
+}
+
+SCENARIO(side_by_side)
+{
+    float *out = floats(1 << 18);
+    for (int i = 0; i < 2; i++) {
+        cudaStream_t stream;
+        CUDA(cudaStreamCreate(&stream));
+        plain<<<1024, 256, 0, stream>>>(out);
+    }
+}
+
+SCENARIO(to_the_host)
+{
+    float *out;
+    CUDA(cudaMallocHost(&out, 1 << 20));
+    plain<<<1024, 256>>>(out);
     CUDA(cudaDeviceSynchronize());
 }
 

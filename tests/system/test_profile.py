@@ -51,7 +51,9 @@ class Profile(Observed):
         stats = self.observe((program(), "three_launches"))
         (profile,) = stats["profile"]
         self.assertEqual(profile["name"], "costly")
-        self.assertEqual({line["file"] for line in profile["source_lines"]}, {str(SOURCE)})
+        self.assertEqual({line["file"] for line in profile["source_lines"]} - {None}, {str(SOURCE)})
+        issued = sum(line["issued"] for line in profile["source_lines"])
+        self.assertEqual(issued, stats["totals"]["issued_instructions"])
         lines = {line["line"]: line for line in profile["source_lines"]}
         self.assertEqual(lines[line_of("together")]["sectors"], 3 * 4)
         self.assertEqual(lines[line_of("apart")]["sectors"], 3 * 32)
@@ -68,6 +70,7 @@ class Profile(Observed):
 
     def test_it_sums_to_the_totals_however_the_sm_is_built(self):
         keys = "sm.fetch_width=1", "sm.operand_collectors=2", "sm.concurrent_kernels=on"
+        keys += "l1.line_size=64", "l1.miss_registers=2"
         for name, size in ("transpose", 64), ("sgemm", 48):
             for options in (), [f"--set={key}" for key in keys]:
                 with self.subTest(name, options=options):
@@ -124,6 +127,8 @@ class Traces(Observed, trace_files.TraceCase):
             Inst("FFMA", "R3", "R2 R2 R2", mask=0xFF),
             Inst("DADD", "R6", "R6 R6"),
             Inst("HFMA2", "R8", "R8 R8 R8"),
+            Inst("HFMA2.MMA", "R9", "R255 R255"),  # loads a constant
+            Inst("HADD2.F32", "R9", "R255 R8"),  # converts
             Inst("HSETP2.GT", "", "R8 R8"),
             Inst("HMMA.16816.F32", "R12", "R8 R8 R12"),
             Inst("IMMA.16832.S8.S8", "R16", "R8 R8 R16"),

@@ -66,10 +66,14 @@ class OfRuns(Pages):
 
     def test_the_verdict_names_what_was_made_the_bound(self):
         saxpy = harness.workload("saxpy"), 100000
+        known = test_profile.program()
         for key, command, phrase in (
             ("fp32.mad_interval=40", MATMUL, "bound by the single-precision unit"),
             ("dram.clock=50MHz", saxpy, "bound by the DRAM bandwidth"),
             ("l2.latency=9000", saxpy, "spent waiting for"),
+            ("l2.write_width=1", saxpy, "bound by the L2 bandwidth for stores"),
+            ("host.bandwidth=1GB/s", (known, "to_the_host"), "bound by the host link"),
+            ("l2.write_width=1", (known, "side_by_side"), "as a whole, it is bound by the L2"),
         ):
             self.simulate("s.json", "--set", key, "--set=copy.fills_l2=off", command=command)
             self.assertIn(phrase, text_of(self.page("s.json")))
@@ -84,7 +88,7 @@ class OfRuns(Pages):
         self.assertIn("Bank conflicts add 31 passes", seen["text"])
         self.assertIn("words[32 * lane] = near * far;", seen["text"])
         marks = {chart["title"]: chart["marks"] for chart in seen["charts"]}
-        self.assertLess({"Floating point", "Latency of loads", "DRAM traffic"}, set(marks))
+        self.assertLess({"Floating point", "Latency of loads", "Requests to DRAM"}, set(marks))
         self.assertEqual(len(marks["Each launch"]), 3)
         (roof,) = (mark for mark in marks["Floating point"] if mark["tip"].startswith("fp32"))
         dots = [mark for mark in marks["Floating point"] if mark["kind"] == "circle"]
@@ -186,6 +190,13 @@ class OfSweeps(Pages):
         tips = [f"sm.count={r['sm.count']}, {r['l2.latency']}: {int(r['cycles']):,}" for r in rows]
         low, _, middle, _, high, _ = (dots[tip] for tip in tips)
         self.assertTrue(low["x"] < middle["x"] < high["x"] and low["y"] > middle["y"] > high["y"])
+
+    def test_time_is_charted_if_the_clock_varies(self):
+        clocks = "--vary", "sm.clock=1GHz,2GHz"
+        self.assert_ok(self.cowarp("sweep", "--out", "out", *SMALL, *clocks, "--", *MATMUL))
+        text = text_of(self.page("out"))
+        time, cycles = re.search(r"ptx 2GHz (\S+) (\S+)", text).groups()
+        self.assertAlmostEqual(float(time), int(cycles.replace(",", "")) / 2000, places=1)
 
     def test_values_stay_text_and_a_failed_point_is_no_mark(self):
         script = 'test "$0" != bad && exec "$@"'

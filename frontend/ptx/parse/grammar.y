@@ -107,11 +107,11 @@ file: ".file" INTEGER string file_stamp     { cw_ptx_name_file(p, $2.bits, $3.na
 
 file_stamp: %empty | ',' INTEGER ',' INTEGER ;
 
-location: ".loc" position                   { p->source = $2; p->caller = (ptx_position){0}; }
-        | ".loc" position ',' WORD debug_label ',' WORD position { p->source = $2; p->caller = $8; }
+location: ".loc" position                   { cw_ptx_locate(p, $2, (ptx_position){0}); }
+        | ".loc" position ',' WORD debug_label ',' WORD position { cw_ptx_locate(p, $2, $8); }
         ;
 
-position: INTEGER INTEGER INTEGER           { $$ = cw_ptx_position(p, $1.bits, $2.bits); } ;
+position: INTEGER INTEGER INTEGER           { $$ = cw_ptx_position(p, $1.bits, $2.bits, $3.bits); } ;
 
 debug_label: WORD | WORD '+' INTEGER | MODIFIER | MODIFIER '+' INTEGER ;
 

@@ -33,10 +33,31 @@ void cw_ptx_name_file(ptx_parser *parser, uint64_t number, const ptx_name *quote
 }
 
 // Line 0 marks what the compiler has added.
-ptx_position cw_ptx_position(ptx_parser *parser, uint64_t file, uint64_t line)
+ptx_position cw_ptx_position(ptx_parser *parser, uint64_t file, uint64_t line, uint64_t column)
 {
-    return line && line <= UINT32_MAX ? (ptx_position){file_numbered(parser, file), (uint32_t)line}
-                                      : (ptx_position){0};
+    return line && line <= UINT32_MAX
+               ? (ptx_position){file_numbered(parser, file), (uint32_t)line, (uint32_t)column}
+               : (ptx_position){0};
+}
+
+static uint64_t key_of(ptx_position position)
+{
+    return ptx_hash_step(ptx_hash_step(0, (uintptr_t)position.file),
+                         (uint64_t)position.line << 32 | position.column);
+}
+
+// A .loc names only the nearest call, whose own .loc has come before it.
+void cw_ptx_locate(ptx_parser *parser, ptx_position source, ptx_position caller)
+{
+    const ptx_position *further = cw_ptx_map_find(&parser->callers, key_of(caller));
+    parser->source = source;
+    parser->caller = caller.file && further && further->file ? *further : caller;
+    ptx_position *kept = cw_ptx_map_find(&parser->callers, key_of(source));
+    if (!kept && caller.file)
+        *cw_ptx_map_slot(parser->scratch, &parser->callers, key_of(source)) = kept =
+            PTX_NEW(parser->scratch, ptx_position, 1);
+    if (kept)
+        *kept = parser->caller;
 }
 
 void cw_ptx_note_origin(ptx_parser *parser, ptx_word opcode)

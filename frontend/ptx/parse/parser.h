@@ -50,6 +50,7 @@ typedef struct ptx_parser {
     PTX_LIST(ptx_statement *) scopes; // the OPEN of each; empty outside a body
 
     ptx_map files;               // of this unit, by number
+    ptx_map callers;             // the outermost of each position, as of its latest .loc
     ptx_position source, caller; // of the latest .loc
 } ptx_parser;
 
@@ -66,7 +67,9 @@ void cw_ptx_set_address_size(ptx_parser *parser, uint64_t bits);
 
 // origins.c
 void cw_ptx_name_file(ptx_parser *parser, uint64_t number, const ptx_name *quoted);
-ptx_position cw_ptx_position(ptx_parser *parser, uint64_t file, uint64_t line);
+ptx_position cw_ptx_position(ptx_parser *parser, uint64_t file, uint64_t line, uint64_t column);
+// A .loc; `caller` is zeros unless it is inlined.
+void cw_ptx_locate(ptx_parser *parser, ptx_position source, ptx_position caller);
 void cw_ptx_note_origin(ptx_parser *parser, ptx_word opcode);
 
 // expressions.c

@@ -136,7 +136,7 @@ struct ptx_function {
 // A line of the program's own source. Its file may be named after its use, or never.
 typedef struct ptx_position {
     const char *const *file; // NULL if there is no such line
-    uint32_t line;
+    uint32_t line, column;
 } ptx_position;
 
 // Of the first instruction on a line.
