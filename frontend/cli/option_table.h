@@ -49,7 +49,7 @@ enum {
     X(TIMELINE, "timeline", "FILE.json", CW_FOR_GPU, CW_OF_THE_MODEL, "write kernels, copies, blocks and host calls there, for Perfetto") \
     X(GPGPUSIM_LOG, "gpgpusim-log", NULL, CW_FOR_GPU | CW_FOR_SWEEP, CW_OF_THE_MODEL, "print GPGPU-Sim's statistics after each kernel, on standard output") \
     X(FUNCTIONAL, "functional", NULL, CW_FOR_PROGRAMS | CW_FOR_SWEEP, CW_OF_THE_MODEL, "compute results only, with no timing model") \
-    X(TIMED_KERNELS, "timed-kernels", "LIST", CW_FOR_GPU | CW_FOR_SWEEP, CW_OF_THE_MODEL, "time only these, such as 3,10-12,gemm*, and run the rest functionally (a trace's are skipped)") \
+    X(TIMED_KERNELS, "timed-kernels", "LIST", CW_FOR_GPU | CW_FOR_SWEEP, CW_OF_THE_MODEL, "time only these, such as 3,10-12,gemm*; the rest only compute results") \
     X(WARM_CACHES, "warm-caches", NULL, CW_FOR_PROGRAMS | CW_FOR_SWEEP, CW_OF_THE_MODEL, "have the rest leave their lines in L2") \
     X(PROGRESS, "progress", "SECONDS", CW_FOR_GPU, CW_OF_THE_MODEL, "print a line of progress so often, for a log") \
     X(MAX_CYCLES, "max-cycles", "N", CW_FOR_GPU | CW_FOR_SWEEP, CW_OF_THE_MODEL, "stop after N cycles (warp instructions if functional)") \
