@@ -51,6 +51,14 @@ class WithSweeps(harness.TestCase):
 
 
 class Results(WithSweeps):
+    def test_samples_make_another_point_and_threads_do_not(self):
+        points = []
+        for options in (), ("--threads", 2), ("--sample", 5000):
+            self.assert_ok(self.sweep(*SMALL, *options, "--", *MATMUL))
+            points += [row["point"] for row in self.rows()]
+        self.assertTrue(points[0] == points[1] != points[2])
+        self.assertEqual(self.stats(f"out/{points[2]}/stats.json")["sample_cycles"], 5000)
+
     def test_a_row_has_the_totals_of_the_same_run_alone(self):
         self.assert_ok(self.sweep(*SMALL, *LATENCIES, "--vary", "sm.count=1,2", "--", *MATMUL))
         rows = self.rows()
