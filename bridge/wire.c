@@ -50,7 +50,7 @@ struct cw_wire {
     bool closed[TRACKED_DESCRIPTORS];
 };
 
-enum { UNREACHABLE_MS = 8000 };
+enum { UNREACHABLE_MS = 6000 };
 
 static const struct {
     int name, value;
@@ -65,9 +65,9 @@ static const struct {
     // The peer's kernel answers keepalives even while the peer is stopped, unlike heartbeats.
     // These give up on an unreachable machine after 8 seconds.
     {ZMQ_TCP_KEEPALIVE, 1},
-    {ZMQ_TCP_KEEPALIVE_IDLE, 3},
+    {ZMQ_TCP_KEEPALIVE_IDLE, 2},
     {ZMQ_TCP_KEEPALIVE_INTVL, 1},
-    {ZMQ_TCP_KEEPALIVE_CNT, 5},
+    {ZMQ_TCP_KEEPALIVE_CNT, 4},
 };
 
 static bool set_option(const cw_wire *wire, void *socket, int name, int value)

@@ -72,9 +72,9 @@ class Wire:
             (zmq.MAXMSGSIZE, FRAME_LIMIT),
             (zmq.IPV6, self.endpoint.ipv6),
             (zmq.TCP_KEEPALIVE, 1),
-            (zmq.TCP_KEEPALIVE_IDLE, 3),
+            (zmq.TCP_KEEPALIVE_IDLE, 2),
             (zmq.TCP_KEEPALIVE_INTVL, 1),
-            (zmq.TCP_KEEPALIVE_CNT, 5),
+            (zmq.TCP_KEEPALIVE_CNT, 4),
         ):
             self._socket.set(option, value)
 
