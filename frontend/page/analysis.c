@@ -17,6 +17,11 @@ double cw_dram_bytes(const cw_figures *done)
     return (done->dram_reads + done->dram_writes) * CW_SECTOR_BYTES;
 }
 
+double cw_migrated_sectors(const cw_config *config, const cw_figures *done)
+{
+    return done->managed_faults * (double)config->managed_page_bytes / CW_SECTOR_BYTES;
+}
+
 double cw_seconds(const cw_config *config, double cycles)
 {
     return cycles / (1e3 * (double)config->sm_clock_khz);
@@ -60,17 +65,15 @@ cw_peaks cw_peaks_of(const cw_config *config)
 }
 
 // A way that has no limit has a peak of 0, and is not in use.
-static void find_ways(const cw_config *config, const cw_figures *done, double cycles,
-                      cw_share *next)
+static void find_ways(const cw_config *config, const cw_peaks *peaks, const cw_figures *done,
+                      double cycles, cw_share *next)
 {
-    const cw_peaks peaks = cw_peaks_of(config);
     const double reads = done->l2_global_reads_accesses + done->l2_local_reads_accesses +
                          done->l2_texture_reads_accesses;
     const double writes = done->l2_global_writes_accesses + done->l2_local_writes_accesses;
-    const double migrated =
-        done->managed_faults * (double)config->managed_page_bytes / CW_SECTOR_BYTES;
+    const double migrated = cw_migrated_sectors(config, done);
     const double ports = a_core_cycle(config, config->sm_count, config->xbar_clock_khz);
-    const double slices = peaks.l2_bytes / (double)config->l2_port_bytes,
+    const double slices = peaks->l2_bytes / (double)config->l2_port_bytes,
                  second = cw_seconds(config, 1);
     const struct {
         const char *name;
@@ -78,11 +81,11 @@ static void find_ways(const cw_config *config, const cw_figures *done, double cy
     } ways[] = {
         {"crossbar to the SMs", reads, ports * (double)config->xbar_reply_bytes},
         {"crossbar from the SMs", writes, ports * (double)config->xbar_request_bytes},
-        {"L2 bandwidth", done->l2_accesses, peaks.l2_bytes},
+        {"L2 bandwidth", done->l2_accesses, peaks->l2_bytes},
         {"L2 bandwidth for stores", writes, slices * (double)config->l2_write_bytes},
         {"link between L2's parts", done->l2_far_accesses * reads / done->l2_accesses,
          slices * (double)config->l2_far_bytes},
-        {"DRAM bandwidth", done->dram_reads + done->dram_writes, peaks.dram_bytes},
+        {"DRAM bandwidth", done->dram_reads + done->dram_writes, peaks->dram_bytes},
         {"host link", fmax(done->host_reads + migrated, done->host_writes),
          (double)config->host_bandwidth * second},
         {"link to other GPUs", fmax(done->nvlink_reads, done->nvlink_writes),
@@ -96,25 +99,25 @@ static void find_ways(const cw_config *config, const cw_figures *done, double cy
     }
 }
 
-static void find_resources(const cw_config *config, const cw_figures *done, double cycles,
-                           cw_share *next)
+static void find_resources(const cw_config *config, const cw_peaks *peaks, const cw_figures *done,
+                           double cycles, cw_share *next)
 {
-    const cw_peaks peaks = cw_peaks_of(config);
-    *next++ = (cw_share){"issue slots", done->issued_instructions / cycles / peaks.issue_slots,
+    *next++ = (cw_share){"issue slots", done->issued_instructions / cycles / peaks->issue_slots,
                          COMPUTING};
 #define X(context, id, name, what) \
-    *next++ = (cw_share){what, done->unit_##name / cycles / peaks.units[CW_UNIT_##id], COMPUTING};
+    *next++ = (cw_share){what, done->unit_##name / cycles / peaks->units[CW_UNIT_##id], COMPUTING};
     CW_UNITS(X, )
 #undef X
     *next++ = (cw_share){"L1 and shared memory pipeline",
                          done->lsu_cycles / cycles / (double)config->sm_count, MOVING};
-    find_ways(config, done, cycles, next);
+    find_ways(config, peaks, done, cycles, next);
 }
 
 cw_analysis cw_analyse(const cw_config *config, const cw_figures *done, size_t gpu_count)
 {
     const double cycles = done->cycles * (double)gpu_count;
-    const double slots = cycles * cw_peaks_of(config).issue_slots;
+    const cw_peaks peaks = cw_peaks_of(config);
+    const double slots = cycles * peaks.issue_slots;
     cw_analysis analysis = {.slots = {{"issued", done->issued_instructions / slots, 0},
 #define X(context, id, name, what) {#name, done->stall_##name / slots, 1 + CW_STALL_##id},
                                       CW_STALLS(X, )
@@ -122,6 +125,6 @@ cw_analysis cw_analyse(const cw_config *config, const cw_figures *done, size_t g
                                           {"no warp", 1, CW_GREY}}};
     for (size_t i = 0; i + 1 < CW_SLOT_USE_COUNT; i++)
         analysis.slots[CW_SLOT_USE_COUNT - 1].share -= analysis.slots[i].share;
-    find_resources(config, done, cycles, analysis.resources);
+    find_resources(config, &peaks, done, cycles, analysis.resources);
     return analysis;
 }

@@ -32,6 +32,7 @@ cw_analysis cw_analyse(const cw_config *config, const cw_figures *done, size_t g
 
 double cw_achieved_occupancy(const cw_config *config, const cw_figures *done);
 double cw_dram_bytes(const cw_figures *done);
+double cw_migrated_sectors(const cw_config *config, const cw_figures *done);
 double cw_seconds(const cw_config *config, double cycles);
 
 #endif

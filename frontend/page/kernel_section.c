@@ -98,9 +98,7 @@ static void print_traffic(FILE *to, const cw_config *config, const cw_figures *d
     print_level(to, "DRAM reads", done->dram_reads, NAN, seconds);
     print_level(to, "DRAM writes", done->dram_writes, NAN, seconds);
     print_level(to, "host memory", done->host_reads + done->host_writes, NAN, seconds);
-    print_level(to, "managed pages",
-                done->managed_faults * (double)config->managed_page_bytes / CW_SECTOR_BYTES, NAN,
-                seconds);
+    print_level(to, "managed pages", cw_migrated_sectors(config, done), NAN, seconds);
     print_level(to, "other GPUs", done->nvlink_reads + done->nvlink_writes, NAN, seconds);
     cw_html(to, "</table></div>\n");
 }

@@ -66,8 +66,8 @@ bool cw_device_lead(cw_device *device, cw_time quiet_ps, cw_time until_ps, cw_er
 bool cw_device_log_due(const cw_device *device);
 void cw_device_log(cw_device *device);
 
-// Puts a call that ends now on the timeline, if this process keeps one.
 cw_time cw_device_now_ps(const cw_device *device);
+// Puts a call that ends now on the timeline, if this process keeps one.
 void cw_device_note_call(cw_device *device, const char *name, unsigned thread, cw_time start_ps);
 
 // For a host that is busy with its own code: fails if a peer is gone. No simulated time passes.

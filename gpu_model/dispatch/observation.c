@@ -15,16 +15,15 @@ void cw_observe_block(const cw_dispatcher *dispatcher, const cw_block_order *ord
     if (!observer->block)
         return;
     const cw_grid *grid = &order->launch->grid;
-    const uint64_t row = order->index / grid->blocks[0];
-    const cw_block_stay stay = {
+    cw_block_stay stay = {
         .kernel = grid->number,
         .name = grid->kernel->name,
-        .at = {order->index % grid->blocks[0], row % grid->blocks[1], row / grid->blocks[1]},
         .sm = order->sm,
         .slot = order->slot,
         .start_cycle = order->start_cycle,
         .end_cycle = dispatcher->now - dispatcher->config->xbar_latency,
     };
+    cw_coordinates(order->index, grid->blocks, stay.at);
     observer->block(observer->context, &stay);
 }
 
